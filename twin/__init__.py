@@ -1,0 +1,1 @@
+"""The twin: workshops, tracking, rules, alarms and history."""

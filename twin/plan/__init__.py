@@ -1,0 +1,1 @@
+"""A workshop as one immutable value, which is also the workshop file. No Django."""

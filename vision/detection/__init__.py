@@ -1,0 +1,1 @@
+"""The detector family: its network, training, export and inference."""

@@ -1,0 +1,27 @@
+"""The one error that means "the input is at fault"."""
+
+from collections.abc import Callable
+
+
+class InputError(Exception):
+    """Bad input, told in one line that names the cause.
+
+    The template is a literal with ``%(name)s`` fields, so that it is collected for translation
+    without this package depending on Django.
+    """
+
+    def __init__(self, template: str, /, **fields: object) -> None:
+        super().__init__(template)
+        self.template = template
+        self.fields = fields
+
+    def render(self, translate: Callable[[str], str]) -> str:
+        """The message in another language; a field that is itself an InputError is translated too."""
+        fields = {
+            name: value.render(translate) if isinstance(value, InputError) else value
+            for name, value in self.fields.items()
+        }
+        return translate(self.template) % fields
+
+    def __str__(self) -> str:
+        return self.render(str)

@@ -1,0 +1,35 @@
+"""Picture files."""
+
+import re
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from vision.arrays import Image
+from vision.errors import InputError
+
+IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"})
+
+
+def read_image(path: Path) -> Image:
+    """The picture as it is shown, that is, turned by its EXIF orientation."""
+    try:
+        image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)
+    except OSError as error:
+        raise InputError("%(file)s: %(cause)s", file=path, cause=error.strerror) from error
+    except cv2.error:
+        image = None
+    if image is None:
+        raise InputError("%(file)s: not a picture, or a damaged one", file=path)
+    return image
+
+
+def find_files(folder: Path, suffixes: frozenset[str] | set[str]) -> list[Path]:
+    """Files at any depth, with ``frame-9`` before ``frame-10``; hidden ones, as macOS leaves in ZIPs, are left out."""
+    found = (
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in suffixes and not path.name.startswith(".") and path.is_file()
+    )
+    return sorted(found, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path)))

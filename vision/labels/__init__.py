@@ -1,0 +1,1 @@
+"""Box labels in the COCO, VOC and YOLO formats."""

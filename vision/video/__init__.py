@@ -1,0 +1,1 @@
+"""Video files and cameras, decoded with PyAV."""
