@@ -1,0 +1,72 @@
+"""The state of a workshop at one moment, in the form that is sent and stored as JSON."""
+
+from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
+
+ZoneStateName: TypeAlias = Literal["ok", "near", "over", "under", "unknown"]
+CameraStatus: TypeAlias = Literal["ok", "offline", "frozen", "dark", "blocked", "moved", "lagging", "uncalibrated"]
+
+
+class Person(TypedDict):
+    id: int
+    x: float
+    y: float
+    vx: float  # m/s
+    vy: float
+
+
+class ZoneSnapshot(TypedDict):
+    count: int | None  # a lower bound unless covered; None when no working camera sees the zone
+    density: float | None  # people/m²
+    state: ZoneStateName
+    covered: bool
+    limit: int | None
+    breaches: list[str]
+    operation: NotRequired[str | None]
+    verified: NotRequired[bool]
+    last_count: NotRequired[int | None]
+    last_seen: NotRequired[float | None]
+
+
+class CameraSnapshot(TypedDict):
+    status: CameraStatus
+    disagrees: bool  # with the other cameras, steadily: it wants recalibrating
+    fps: float
+    dropped: int  # frames, since the engine started
+    problem: NotRequired[dict[str, Any]]  # the template and fields of an InputError
+
+
+class Crowd(TypedDict):
+    x: float
+    y: float
+    radius_m: float
+    count: int
+
+
+class AlarmSnapshot(TypedDict):
+    id: int
+    kind: str
+    subject: str
+    opened: float
+    acknowledged: bool
+    recording: bool
+    value: float | None
+    limit: float | None
+
+
+class LineCounts(TypedDict):
+    forward: int
+    backward: int
+
+
+class Snapshot(TypedDict):
+    """The keys that are not required are added by the live server; ``replay`` leaves them out."""
+
+    time: float
+    people: list[Person]
+    complete: bool  # working cameras cover the whole floor
+    zones: dict[str, ZoneSnapshot]
+    cameras: dict[str, CameraSnapshot]
+    crowds: list[Crowd]
+    plan_version: NotRequired[int]
+    alarms: NotRequired[list[AlarmSnapshot]]
+    lines: NotRequired[dict[str, LineCounts]]
