@@ -1,6 +1,7 @@
 """Picture files."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -33,3 +34,11 @@ def find_files(folder: Path, suffixes: frozenset[str] | set[str]) -> list[Path]:
         if path.suffix.lower() in suffixes and not path.name.startswith(".") and path.is_file()
     )
     return sorted(found, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path)))
+
+
+def resize(image: Image, size_wh: Sequence[int]) -> Image:
+    """Scale without aliasing: halve by averaging, which is quick, until plain interpolation is enough."""
+    while image.shape[1] >= 2 * size_wh[0] and image.shape[0] >= 2 * size_wh[1]:
+        height, width = image.shape[0] // 2, image.shape[1] // 2
+        image = cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+    return cv2.resize(image, size_wh)

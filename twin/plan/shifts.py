@@ -3,7 +3,7 @@
 import datetime as dt
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from twin.plan.shapes import Named, Slug
 
@@ -11,5 +11,14 @@ from twin.plan.shapes import Named, Slug
 class Shift(Named):
     start: dt.time
     end: dt.time  # at or before the start: on the next day
-    weekdays: tuple[Annotated[int, Field(ge=0, le=6)], ...] = (0, 1, 2, 3, 4)  # of its start; Monday is 0
+    weekdays: tuple[Annotated[int, Field(ge=0, le=6)], ...] = Field(  # of its start; Monday is 0
+        default=(0, 1, 2, 3, 4), max_length=7
+    )
     operations: dict[Slug, Slug] = Field(default_factory=dict)  # zone → the operation that this shift selects
+
+    @field_validator("start", "end")
+    @classmethod
+    def _wall_clock(cls, time: dt.time) -> dt.time:
+        if time.tzinfo is not None:
+            raise ValueError("give the workshop's own clock time, with no offset")
+        return time

@@ -11,9 +11,11 @@ from vision.images import read_image
 from vision.labels.dataset import Sample
 
 CACHE_BYTES = 2 << 30
-BOX_SIDE_PX = (20, 170)  # the longer side that a picture's chosen box is scaled to
-MAX_ENLARGEMENT = 1.6
-MIN_VISIBLE_SHARE = 0.2
+BOX_SIDE_PX = (22, 150)  # the longer side that a picture's chosen box is scaled to
+MAX_ENLARGEMENT = 1.5
+MIN_TILE_PX = 56
+MAX_TILE_PX = 200
+MIN_VISIBLE_SHARE = 0.3
 
 
 class CropMaker:
@@ -26,19 +28,21 @@ class CropMaker:
         """A square BGR mosaic, and a row of x1, y1, x2, y2, class for each box in it."""
         canvas = np.empty((side_px, side_px, 3), np.uint8)
         rows = []
-        for top, bottom in self._cuts(side_px):
-            for left, right in self._cuts(side_px):
-                sample = samples[self.random.integers(len(samples))]
-                tile, boxes = self._tile(sample, np.array([right - left, bottom - top]))
-                canvas[top:bottom, left:right] = self._recolour(tile)
+        top = 0
+        while top < side_px:
+            left, height = 0, self._span(side_px - top, side_px if self.random.random() < 0.15 else MAX_TILE_PX)
+            while left < side_px:
+                tile, boxes = self._tile(samples[self.random.integers(len(samples))], side_px - left, height)
+                canvas[top : top + height, left : left + tile.shape[1]] = self._recolour(tile)
                 rows.append(boxes + np.array([left, top, left, top, 0]))
+                left += tile.shape[1]
+            top += height
         return self._degrade(canvas), np.concatenate(rows).astype(np.float32)
 
-    def _cuts(self, side_px: int) -> list[tuple[int, int]]:
-        if self.random.random() < 0.25:
-            return [(0, side_px)]
-        cut = int(side_px * self.random.uniform(0.3, 0.7))
-        return [(0, cut), (cut, side_px)]
+    def _span(self, room_px: int, most_px: float) -> int:
+        """A tile's side, which leaves no sliver of the room over."""
+        span = int(self.random.uniform(MIN_TILE_PX, max(most_px, MIN_TILE_PX)))
+        return room_px if room_px - span < MIN_TILE_PX else span
 
     def _picture(self, path: Path) -> Image:
         image = self._cache.get(path)
@@ -49,19 +53,20 @@ class CropMaker:
                 self._cached_bytes += image.nbytes
         return image
 
-    def _tile(self, sample: Sample, tile_wh: Floats) -> tuple[Image, Floats]:
+    def _tile(self, sample: Sample, room_px: int, height_px: int) -> tuple[Image, Floats]:
         random, image = self.random, self._picture(sample.path)
         size_wh = np.array(image.shape[1::-1], float)
         focus, scale = size_wh * random.random(2), random.uniform(0.5, 1.3)
         if len(sample.xyxy):
             box = sample.xyxy[random.integers(len(sample.xyxy))]
             scale = np.exp(random.uniform(*np.log(BOX_SIDE_PX))) / (box[2:] - box[:2]).max()
-            # Shrinking far below the tile's size would fill the crop with padding, which teaches nothing.
-            scale = min(max(scale, 0.6 * (tile_wh / size_wh).min()), MAX_ENLARGEMENT)
             if random.random() < 0.7:
                 focus = (box[:2] + box[2:]) / 2
+        # A picture much lower than its row would fill the crop with padding, which teaches nothing.
+        scale = max(min(scale, random.uniform(0.7, MAX_ENLARGEMENT)), min(0.85 * height_px / size_wh[1], MAX_ENLARGEMENT))
         stretch = np.exp(random.normal(0, 0.1))
         scaled_wh = np.maximum(size_wh * scale * [stretch, 1 / stretch], 2).round()
+        tile_wh = np.array([self._span(room_px, min(scaled_wh[0], max(MAX_TILE_PX, height_px)) * 1.2), height_px])
         # Shrink first, with a filter, since warping samples without one.
         shrunk_wh = np.minimum(scaled_wh, size_wh).astype(int)
         image = cv2.resize(image, shrunk_wh.tolist(), interpolation=cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR)

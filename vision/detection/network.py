@@ -21,6 +21,14 @@ class Prediction(NamedTuple):
     centres: Tensor  # cell, 2
 
 
+class Float32Conv(nn.Conv2d):
+    """For depthwise layers, whose bfloat16 gradients oneDNN computes up to ten times slower than float32 ones."""
+
+    def forward(self, maps: Tensor) -> Tensor:
+        with torch.autocast("cpu", enabled=False):
+            return super().forward(maps.float()).to(maps.dtype)
+
+
 def conv(inputs: int, outputs: int, kernel: int, *, groups: int = 1) -> nn.Sequential:
     return nn.Sequential(
         nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, groups=groups, bias=False),
@@ -58,11 +66,7 @@ class RecNetwork(nn.Module):
         self.backbone = build_backbone(architecture, pretrained=pretrained)
         channels, self.frozen = self._probe_backbone()
         # A backbone without SE in its blocks gets it on each map that it hands to the pyramid.
-        own_se = any(
-            isinstance(getattr(block, "se", nn.Identity()), nn.Module)
-            and not isinstance(getattr(block, "se", nn.Identity()), nn.Identity)
-            for block in self.backbone.modules()
-        )
+        own_se = any("SqueezeExcite" in type(block).__name__ for block in self.backbone.modules())
         add_se = architecture.squeeze_excite and not own_se
         self.laterals = nn.ModuleList(
             nn.Sequential(SqueezeExcite(count, 0.25) if add_se else nn.Identity(), conv(count, width, 1))
@@ -76,6 +80,9 @@ class RecNetwork(nn.Module):
         self.outputs = nn.ModuleList(self._output(width) for _ in channels)
         for module in self.frozen:
             module.requires_grad_(False)
+        for module in self.modules():
+            if isinstance(module, nn.Conv2d) and module.groups > 1 and module not in self.frozen:
+                module.__class__ = Float32Conv
         statistics = self.backbone.pretrained_cfg
         self.register_buffer("mean", 255 * torch.tensor(statistics["mean"]).view(3, 1, 1), persistent=False)
         self.register_buffer("deviation", 255 * torch.tensor(statistics["std"]).view(3, 1, 1), persistent=False)

@@ -28,7 +28,7 @@ class DetectorSpec(BaseModel, frozen=True):
     architecture: Architecture
     classes: tuple[str, ...]
     anchors_wh: list[list[list[float]]]  # level, anchor, (width, height), in input pixels
-    input_pixels: int = Field(512 * 384, ge=64 * 64)  # every picture is scaled to about this area
+    input_pixels: int = Field(448 * 352, ge=64 * 64)  # every picture is scaled to about this area
 
     @classmethod
     def read(cls, folder: Path) -> "DetectorSpec":

@@ -1,0 +1,42 @@
+/** The word and icon for each state, so that none is told by colour alone. */
+
+import { badge } from "./dom";
+import { gettext } from "./i18n";
+import type { CameraStatus, ZoneState } from "./types";
+
+export function stateWord(state: ZoneState): string {
+  return {
+    ok: gettext("OK"),
+    near: gettext("Near limit"),
+    over: gettext("Over limit"),
+    under: gettext("Working alone"),
+    unknown: gettext("Unknown"),
+  }[state];
+}
+
+export const stateBadge = (state: ZoneState): HTMLElement => badge(state, state, stateWord(state));
+
+export function cameraWord(status: CameraStatus): string {
+  return {
+    ok: gettext("Working"),
+    offline: gettext("Offline"),
+    frozen: gettext("Frozen"),
+    dark: gettext("Dark"),
+    blocked: gettext("Blocked"),
+    moved: gettext("Moved"),
+    lagging: gettext("Lagging"),
+    uncalibrated: gettext("Not calibrated"),
+  }[status];
+}
+
+export function cameraBadge(status: CameraStatus): HTMLElement {
+  if (status === "ok") return badge("ok", "ok", cameraWord(status));
+  if (status === "uncalibrated") return badge("unknown", "target", cameraWord(status));
+  return badge("over", status === "offline" ? "offline" : "warning", cameraWord(status));
+}
+
+/** What an alarm or a breach of this kind is called. */
+export function kindWord(kind: string): string {
+  const words: Record<string, string> = {};
+  return words[kind] ?? kind;
+}

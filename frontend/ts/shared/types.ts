@@ -1,0 +1,163 @@
+/** The workshop plan and its snapshots as the API gives them. Floor coordinates are metres. */
+
+export type Point = [number, number];
+
+export interface Named {
+  slug: string;
+  name: string;
+}
+
+export interface Segment {
+  start: Point;
+  end: Point;
+}
+
+export interface Wall extends Segment {
+  height_m: number;
+  thickness_m: number;
+}
+
+export interface Door extends Named, Segment {}
+
+export interface Line extends Named, Segment {}
+
+export interface Machine extends Named {
+  polygon: Point[];
+  height_m: number;
+  kind: "machine" | "bench" | "rack";
+}
+
+export interface Workstation extends Named {
+  position: Point;
+  kind: "work" | "inspection";
+}
+
+export interface Limits {
+  max_people: number | null;
+  warn_people: number | null;
+  max_density: number | null;
+  no_lone_working: boolean;
+  no_entry: boolean;
+  max_stay_s: number | null;
+}
+
+export interface Operation extends Named, Limits {}
+
+export interface Zone extends Named, Limits {
+  polygon: Point[];
+  hold_s: number;
+  release_s: number;
+  operations: Operation[];
+}
+
+export interface Camera extends Named {
+  image_size: [number, number];
+  fps: number;
+  calibration: object | null;
+  recording: boolean;
+}
+
+export interface Backdrop {
+  asset: string;
+  top_left: Point;
+  size_m: [number, number];
+}
+
+export interface HallModel {
+  asset: string;
+  origin: Point;
+  rotation_deg: number;
+  scale: number;
+}
+
+export interface Plan extends Named {
+  time_zone: string;
+  simulated: boolean;
+  floor: Point[];
+  cameras: Camera[];
+  zones: Zone[];
+  walls: Wall[];
+  doors: Door[];
+  machines: Machine[];
+  workstations: Workstation[];
+  lines: Line[];
+  backdrop: Backdrop | null;
+  hall_model: HallModel | null;
+}
+
+export interface CameraView {
+  position: [number, number, number];
+  outline: Point[];
+}
+
+export interface PlanDocument {
+  version: number;
+  valid_from?: number | null;
+  valid_until?: number | null;
+  plan: Plan;
+  views: Record<string, CameraView>;
+}
+
+export type ZoneState = "ok" | "near" | "over" | "under" | "unknown";
+
+export type CameraStatus = "ok" | "offline" | "frozen" | "dark" | "blocked" | "moved" | "lagging" | "uncalibrated";
+
+export interface Person {
+  id: number;
+  x: number;
+  y: number;
+  vx?: number;
+  vy?: number;
+}
+
+export interface ZoneStatus {
+  count: number | null;
+  density: number | null;
+  state: ZoneState;
+  covered: boolean;
+  limit: number | null;
+  breaches?: string[];
+  operation?: string | null;
+  verified?: boolean;
+  last_count?: number | null;
+  last_seen?: number | null;
+}
+
+export interface CameraHealth {
+  status: CameraStatus;
+  disagrees?: boolean;
+  fps?: number;
+  dropped?: number;
+  problem?: { template: string; fields: Record<string, unknown> } | null;
+}
+
+export interface Crowd {
+  x: number;
+  y: number;
+  radius_m: number;
+  count: number;
+}
+
+export interface OpenAlarm {
+  id: number;
+  kind: string;
+  subject: string;
+  opened: number;
+  acknowledged: boolean;
+  recording: boolean;
+  value: number | null;
+  limit: number | null;
+}
+
+export interface Snapshot {
+  time: number;
+  people: Person[];
+  complete: boolean;
+  zones: Record<string, ZoneStatus>;
+  cameras?: Record<string, CameraHealth>;
+  crowds?: Crowd[];
+  plan_version?: number;
+  alarms?: OpenAlarm[];
+  lines?: Record<string, { forward: number; backward: number }>;
+  stations?: Record<string, { text: string; state: ZoneState }>;
+}

@@ -1,0 +1,114 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from twin.layout.models import Workshop
+
+DAYS = [MinValueValidator(1), MaxValueValidator(36_500)]
+GIGABYTES = [MinValueValidator(0.1), MaxValueValidator(1_000_000)]
+
+
+class Chunk(models.Model):
+    """One clock minute, second by second. Starts, here and below, are Unix times."""
+
+    workshop = models.ForeignKey(Workshop, models.CASCADE, related_name="+", db_index=False)
+    start = models.BigIntegerField()
+    states = models.BinaryField()
+    positions = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["workshop", "start"], name="one_chunk_a_minute")]
+
+    def __str__(self) -> str:
+        return f"minute {self.start}"
+
+
+class Hour(models.Model):
+    """The roll-up of an hour's chunks: a tally by the minute, its heat, and its counts by the second."""
+
+    workshop = models.ForeignKey(Workshop, models.CASCADE, related_name="+", db_index=False)
+    start = models.BigIntegerField()
+    stale = models.BooleanField(default=False)  # chunks were written since: readers go to those instead
+    chunk_bytes = models.BigIntegerField()  # 0 once its chunks are deleted
+    tally = models.BinaryField()
+    heat = models.BinaryField()
+    counts = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["workshop", "start"], name="one_rollup_an_hour")]
+        indexes = [models.Index(fields=["workshop", "start"], condition=models.Q(stale=True), name="stale_hours")]
+
+    def __str__(self) -> str:
+        return f"hour {self.start}"
+
+
+class Day(models.Model):
+    """The roll-up of a UTC day's hours. Its tally is by the quarter of an hour, which suits every time zone."""
+
+    workshop = models.ForeignKey(Workshop, models.CASCADE, related_name="+", db_index=False)
+    start = models.BigIntegerField()
+    size_bytes = models.BigIntegerField()  # of the day's chunks and roll-ups
+    tally = models.BinaryField()
+    heat = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["workshop", "start"], name="one_rollup_a_day")]
+
+    def __str__(self) -> str:
+        return f"day {self.start}"
+
+
+class LastSeen(models.Model):
+    """For each area, the count when it was last in full view and the time of that count."""
+
+    workshop = models.OneToOneField(Workshop, models.CASCADE, related_name="+")
+    areas = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return f"last seen in workshop {self.workshop_id}"
+
+
+class Lock(models.Model):
+    """A period whose history and alarm evidence nothing deletes."""
+
+    workshop = models.ForeignKey(Workshop, models.CASCADE, related_name="history_locks")
+    start = models.BigIntegerField()
+    end = models.BigIntegerField()
+    reason = models.CharField(max_length=200)
+    locked_by = models.CharField(max_length=200)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-start"]
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+class Retention(models.Model):
+    """The server's one row of settings."""
+
+    positions_days = models.PositiveIntegerField(_("Keep replays and paths for (days)"), default=90, validators=DAYS)
+    totals_days = models.PositiveIntegerField(_("Keep report figures for (days)"), default=1095, validators=DAYS)
+    evidence_days = models.PositiveIntegerField(_("Keep alarm pictures for (days)"), default=30, validators=DAYS)
+    max_history_gb = models.FloatField(_("Let history grow to (GB)"), default=20.0, validators=GIGABYTES)
+    min_free_gb = models.FloatField(_("Keep free on the disk (GB)"), default=1.0, validators=GIGABYTES)
+
+    def __str__(self) -> str:
+        return "retention"
+
+
+class GuardAction(models.Model):
+    """A time when the disk guard deleted history before its time, or wanted to and could not."""
+
+    time = models.DateTimeField(auto_now_add=True)
+    disk_low = models.BooleanField()  # otherwise history had outgrown its limit
+    hours = models.PositiveIntegerField()
+    freed_bytes = models.BigIntegerField()
+    enough = models.BooleanField()
+
+    class Meta:
+        ordering = ["-time"]
+
+    def __str__(self) -> str:
+        return f"{self.hours} hours deleted"

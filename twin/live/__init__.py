@@ -1,0 +1,1 @@
+"""The running twin: observations in, snapshots and camera pictures out."""

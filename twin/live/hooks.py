@@ -1,0 +1,43 @@
+"""Where later apps join the running engine. They register in ``AppConfig.ready``."""
+
+import threading
+from collections.abc import Callable, Mapping
+from typing import Protocol, TypeAlias
+
+from twin.engine import Tick
+from twin.layout.models import Workshop
+from twin.plan.limits import Limits
+from twin.plan.workshop import Plan
+
+
+class Listener(Protocol):
+    def tick(self, plan: Plan, tick: Tick) -> None:
+        """Runs in the engine's thread before the snapshot is published. It may add to it, and must be quick."""
+
+
+ListenerFactory: TypeAlias = Callable[[Workshop], Listener]
+LimitsSource: TypeAlias = Callable[[Workshop, Plan, float], Mapping[str, Limits] | None]
+Service: TypeAlias = Callable[[threading.Event], None]
+
+listener_factories: list[ListenerFactory] = []
+services: list[Service] = []
+limits_source: LimitsSource | None = None
+
+
+def on_tick(factory: ListenerFactory) -> None:
+    """Give each workshop's engine a listener. They run in the order of INSTALLED_APPS.
+
+    A listener that has a ``close()`` method has it called when the engine stops.
+    """
+    listener_factories.append(factory)
+
+
+def set_limits_source(source: LimitsSource) -> None:
+    """Say which limits are in force in each zone at a time, in place of the zones' own."""
+    global limits_source
+    limits_source = source
+
+
+def on_start(service: Service) -> None:
+    """Run a function in a thread beside the engines until the event is set. If it raises, it is started again."""
+    services.append(service)

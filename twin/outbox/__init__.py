@@ -1,0 +1,1 @@
+"""The durable outbox: messages are rows first, and are sent from there."""

@@ -1,0 +1,1 @@
+"""The ways out, a folder each, with its transport and its forms."""

@@ -1,0 +1,103 @@
+"""Publishes at QoS 1 over one lasting connection, whose last will tells that the twin has died."""
+
+import queue
+import secrets
+import ssl
+
+from paho.mqtt.client import Client
+from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
+from paho.mqtt.reasoncodes import ReasonCode
+
+from twin.outbox.channels.transport import TIMEOUT_S, Message, Transport, network_problem
+from twin.outbox.models import Receiver
+from vision.errors import InputError
+
+KEEPALIVE_S = 15
+
+
+class MqttTransport(Transport):
+    def __init__(self, receiver: Receiver) -> None:
+        super().__init__(receiver)
+        self.host: str = self.config["host"]
+        self.prefix: str = self.config["prefix"]
+        self.client: Client | None = None
+        self.answers: queue.SimpleQueue[ReasonCode | None] = queue.SimpleQueue()  # None: the connection ended
+        self.status = ""
+
+    def send(self, message: Message) -> None:
+        levels = [self.prefix, message.workshop, *message.topic.split(".")]
+        self._publish("/".join(filter(None, levels)), message.to_json())
+        if message.topic == "heartbeat":
+            self._announce("online")
+
+    def report_stalled(self) -> None:
+        self._announce("stalled")
+
+    def close(self) -> None:
+        if self.client and self.status:  # a polite goodbye cancels the will
+            self.client.publish(f"{self.prefix}/status", "offline", qos=1, retain=True)
+        self._disconnect()
+
+    def _announce(self, status: str) -> None:
+        self._publish(f"{self.prefix}/status", status.encode(), retain=True)
+        self.status = status
+
+    def _publish(self, topic: str, payload: bytes, *, retain: bool = False) -> None:
+        try:
+            client = self.client if self.client and self.client.is_connected() else self._connect()
+            client.publish(topic, payload, qos=1, retain=retain)
+            if (answer := self._answer()).is_failure:
+                raise InputError(
+                    "The broker refused a message for %(topic)s: %(cause)s", topic=topic, cause=str(answer)
+                )
+        except InputError:
+            self.close()  # or paho would resend the message by itself, out of turn
+            raise
+
+    def _connect(self) -> Client:
+        # Version 5 comes first because only it reports a message that the broker's access rules dropped.
+        client, answer = self._open(MQTTProtocolVersion.MQTTv5)
+        if answer == "Unsupported protocol version":
+            client, answer = self._open(MQTTProtocolVersion.MQTTv311)
+        if answer in ("Not authorized", "Bad user name or password"):
+            raise InputError("%(host)s did not accept the user name and password.", host=self.host)
+        if answer.is_failure:
+            raise InputError("The broker refused the connection: %(cause)s", cause=str(answer))
+        return client
+
+    def _open(self, version: MQTTProtocolVersion) -> tuple[Client, ReasonCode]:
+        self._disconnect()
+        answers = self.answers = queue.SimpleQueue()
+        client = self.client = Client(
+            CallbackAPIVersion.VERSION2, f"twin{secrets.token_hex(8)}", protocol=version, reconnect_on_failure=False
+        )
+        client.connect_timeout = TIMEOUT_S
+        client.on_connect = client.on_publish = lambda _client, _data, _id, reason, _properties: answers.put(reason)
+        client.on_disconnect = lambda *_: answers.put(None)
+        if self.config.get("username"):
+            client.username_pw_set(self.config["username"], self.config.get("password"))
+        if self.config.get("tls"):
+            client.tls_set_context(ssl.create_default_context(cadata=self.config.get("authority") or None))
+        if self.receiver.heartbeat:
+            client.will_set(f"{self.prefix}/status", "offline", qos=1, retain=True)
+        try:
+            client.connect(self.host, self.config["port"], KEEPALIVE_S)
+        except (OSError, UnicodeError) as error:
+            raise network_problem(error, self.host) from None
+        client.loop_start()
+        return client, self._answer()
+
+    def _answer(self) -> ReasonCode:
+        try:
+            answer = self.answers.get(timeout=TIMEOUT_S)
+        except queue.Empty:
+            raise network_problem(TimeoutError(), self.host) from None
+        if answer is None:
+            raise InputError("%(host)s closed the connection. Check the port and the encryption.", host=self.host)
+        return answer
+
+    def _disconnect(self) -> None:
+        if self.client:
+            self.client.disconnect()
+            self.client.loop_stop()
+        self.client, self.status = None, ""

@@ -1,0 +1,79 @@
+"""What every way out has in common."""
+
+import datetime as dt
+import json
+import socket
+import ssl
+import uuid
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.utils import timezone
+
+from twin.outbox.models import Receiver
+from vision.errors import InputError
+
+TIMEOUT_S = 8.0
+
+
+@dataclass(frozen=True)
+class Message:
+    topic: str
+    workshop: str | None = None
+    title: str = ""
+    body: str = ""
+    payload: dict[str, Any] = field(default_factory=dict)
+    id: uuid.UUID = field(default_factory=uuid.uuid4)
+    created: dt.datetime = field(default_factory=timezone.now)
+
+    def to_json(self) -> bytes:
+        document = {
+            "id": str(self.id),
+            "type": self.topic,
+            "time": self.created.timestamp(),
+            "workshop": self.workshop,
+            "title": self.title,
+            "body": self.body,
+            "data": self.payload,
+        }
+        return json.dumps(document, ensure_ascii=False).encode()
+
+
+class Transport(ABC):
+    """Reaches one receiver. A failure is an InputError that quotes no secret."""
+
+    def __init__(self, receiver: Receiver) -> None:
+        self.receiver = receiver
+        self.config: dict[str, Any] = receiver.settings | receiver.secrets
+
+    @abstractmethod
+    def send(self, message: Message) -> None:
+        """Return only once the receiver has accepted the message."""
+
+    def report_stalled(self) -> None:  # noqa: B027
+        """Called in place of a heartbeat while an engine is not ticking."""
+
+    def close(self) -> None:  # noqa: B027
+        """Let go of any connection."""
+
+
+def network_problem(error: BaseException, host: str) -> InputError:
+    """Name the cause in our own words: those of libraries may quote an address with its token."""
+    cause: BaseException | None = error
+    while cause:
+        match cause:
+            case ssl.SSLCertVerificationError():
+                return InputError(
+                    "The certificate of %(host)s is not trusted: %(cause)s", host=host, cause=cause.verify_message
+                )
+            case ssl.SSLError():
+                return InputError("%(host)s does not accept an encrypted connection on this port.", host=host)
+            case socket.gaierror() | UnicodeError():
+                return InputError("No computer is known by the name %(host)s.", host=host)
+            case ConnectionRefusedError():
+                return InputError("%(host)s refused the connection. Check the port and that it is running.", host=host)
+            case TimeoutError():
+                return InputError("%(host)s did not answer in time.", host=host)
+        cause = cause.__cause__ or cause.__context__
+    return InputError("The connection to %(host)s failed.", host=host)

@@ -1,0 +1,99 @@
+"""Who is told, and what each is still to be told."""
+
+import uuid
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from vision.errors import InputError
+
+
+class Topic(models.TextChoices):
+    ALARM_OPENED = "alarm.opened", _("An alarm opens")
+    ALARM_ESCALATED = "alarm.escalated", _("No one has acknowledged an alarm")
+    ALARM_ACKNOWLEDGED = "alarm.acknowledged", _("An alarm is acknowledged")
+    ALARM_CLOSED = "alarm.closed", _("An alarm closes")
+
+
+TEST_TOPIC = "test"
+
+
+def every_topic() -> list[str]:
+    return list(Topic.values)
+
+
+class Kind(models.TextChoices):
+    MAIL = "mail", _("E-mail")
+    TEAMS = "teams", _("Microsoft Teams")
+    SLACK = "slack", _("Slack")
+    DINGTALK = "dingtalk", _("DingTalk")
+    WECOM = "wecom", _("WeCom")
+    MQTT = "mqtt", _("MQTT")
+    WEBHOOK = "webhook", _("Webhook")
+    APPRISE = "apprise", _("Another service")
+
+
+class Fallible(models.Model):
+    """Keeps why the last attempt failed as a template and its fields, so that it reads in any language."""
+
+    problem = models.JSONField(default=dict, blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def problem_text(self) -> str:
+        return InputError(self.problem["template"], **self.problem["fields"]).render(gettext) if self.problem else ""
+
+
+class Receiver(Fallible):
+    name = models.CharField(max_length=100)
+    kind = models.CharField(max_length=20, choices=Kind)
+    destination = models.CharField(max_length=300, blank=True)  # where it sends, without any secret
+    settings = models.JSONField(default=dict)
+    secrets = models.JSONField(default=dict, blank=True)
+    workshop = models.ForeignKey("layout.Workshop", models.CASCADE, null=True, blank=True)  # none: all of them
+    topics = models.JSONField(default=every_topic, blank=True)
+    language = models.CharField(max_length=10, default="en")
+    heartbeat = models.BooleanField(default=False)
+    enabled = models.BooleanField(default=True)
+    changed = models.DateTimeField(auto_now=True)
+    last_reached = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["name", "id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class State(models.TextChoices):
+    WAITING = "waiting", _("Waiting")
+    SENT = "sent", _("Delivered")
+    FAILED = "failed", _("Not delivered")
+
+
+class Delivery(Fallible):
+    """One message for one receiver. The order of ids is the order of sending."""
+
+    receiver = models.ForeignKey(Receiver, models.CASCADE, related_name="deliveries")
+    workshop = models.ForeignKey("layout.Workshop", models.SET_NULL, null=True, blank=True)
+    message_id = models.UUIDField(default=uuid.uuid4)  # the same for every receiver and every attempt
+    topic = models.CharField(max_length=50)
+    payload = models.JSONField(default=dict)
+    title = models.TextField()
+    body = models.TextField()
+    created = models.DateTimeField(default=timezone.now)
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    attempts = models.PositiveIntegerField(default=0)
+    next_attempt = models.DateTimeField(default=timezone.now)
+    finished = models.DateTimeField(null=True, blank=True, db_index=True)
+
+    class Meta:
+        ordering = ["-id"]
+        indexes = [models.Index(fields=["state", "receiver", "id"])]
+
+    def __str__(self) -> str:
+        return self.title

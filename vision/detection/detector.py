@@ -1,0 +1,65 @@
+"""Running a detector, on ONNX Runtime. Nothing here imports torch."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+import onnxruntime
+
+from vision.arrays import Floats, Image
+from vision.boxes import Detections
+from vision.detection.spec import COARSEST_STRIDE, ONNX_FILE, DetectorSpec
+from vision.errors import InputError
+from vision.images import resize
+
+SHIPPED_PEOPLE_MODEL = Path(__file__).parent.parent / "weights" / "people"
+SAME_OBJECT_IOU = 0.55
+MAX_BOXES = 500
+
+
+def input_size(size_wh: Sequence[int], pixels: int) -> tuple[int, int]:
+    """The network's input for a picture: about ``pixels`` in area, nearly its shape, in whole cells."""
+    cells = pixels / COARSEST_STRIDE**2
+    rows = max(2, round(math.sqrt(cells * size_wh[1] / size_wh[0])))
+    columns = max(2, min(round(rows * size_wh[0] / size_wh[1]), round(cells / rows)))
+    return columns * COARSEST_STRIDE, rows * COARSEST_STRIDE
+
+
+class Detector:
+    """One thread a call, which costs least; calls from several threads run side by side."""
+
+    def __init__(self, folder: Path = SHIPPED_PEOPLE_MODEL) -> None:
+        self.spec = DetectorSpec.read(folder)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        available = onnxruntime.get_available_providers()
+        providers = [name for name in ("CUDAExecutionProvider", "CPUExecutionProvider") if name in available]
+        try:
+            self._session = onnxruntime.InferenceSession(folder / ONNX_FILE, options, providers)
+        except Exception as error:  # ONNX Runtime's errors share no narrower base
+            raise InputError("%(file)s: missing, or not an ONNX model", file=folder / ONNX_FILE) from error
+
+    def input_size(self, size_wh: Sequence[int]) -> tuple[int, int]:
+        return input_size(size_wh, self.spec.input_pixels)
+
+    def run(self, pixels: Image) -> tuple[Floats, Floats]:
+        """A box and its class scores for every cell."""
+        xyxy, scores = self._session.run(None, {"bgr": np.ascontiguousarray(pixels)[None]})
+        return xyxy, scores
+
+    def detect(self, image: Image, min_score: float) -> Detections:
+        size_wh = image.shape[1::-1]
+        return self.detect_scaled(resize(image, self.input_size(size_wh)), size_wh, min_score)
+
+    def detect_scaled(self, pixels: Image, source_wh: Sequence[int], min_score: float) -> Detections:
+        """Detect in a picture that is already of the input size; boxes are in pixels of its source."""
+        xyxy, class_scores = self.run(pixels)
+        cells, class_ids = np.nonzero(class_scores >= min_score)
+        scores = class_scores[cells, class_ids]
+        limits = np.tile(source_wh, 2)
+        xyxy = (xyxy[cells] * (limits / np.tile(pixels.shape[1::-1], 2))).clip(0, limits)
+        xywh = np.hstack([xyxy[:, :2], xyxy[:, 2:] - xyxy[:, :2]])
+        kept = cv2.dnn.NMSBoxesBatched(xywh.tolist(), scores.tolist(), class_ids.tolist(), 0.0, SAME_OBJECT_IOU)
+        return Detections(xyxy, scores, class_ids)[np.asarray(kept, int)[:MAX_BOXES]]

@@ -1,0 +1,74 @@
+"""A trained network as an ONNX graph that takes a picture's bytes and gives boxes and scores."""
+
+import copy
+import logging
+import warnings
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from vision.arrays import Image
+from vision.detection.detector import Detector, input_size
+from vision.detection.network import RecNetwork
+from vision.detection.spec import COARSEST_STRIDE, ONNX_FILE, WEIGHTS_FILE, DetectorSpec
+from vision.images import resize
+
+
+class Deployed(nn.Module):
+    def __init__(self, network: RecNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, bgr: Tensor) -> tuple[Tensor, Tensor]:
+        """``bgr`` is 1 × height × width × 3 bytes, as a decoder gives them."""
+        rgb = bgr.permute(0, 3, 1, 2)[:, [2, 1, 0]].float()
+        prediction = self.network.decode(self.network(rgb))
+        return prediction.xyxy[0], prediction.logits[0].sigmoid()
+
+
+def load_network(folder: Path) -> RecNetwork:
+    network = RecNetwork(DetectorSpec.read(folder))
+    network.load_state_dict(load_file(folder / WEIGHTS_FILE))
+    return network
+
+
+def write_model(network: RecNetwork, folder: Path) -> None:
+    """Write a model folder: the graph that runs, and half-precision weights for training on from here."""
+    weights = {
+        name: (value.half() if value.ndim > 1 else value).contiguous().cpu()
+        for name, value in network.state_dict().items()
+    }
+    save_file(weights, folder / WEIGHTS_FILE)
+    network.spec.write(folder)
+    stored = copy.deepcopy(network).cpu()
+    stored.load_state_dict(weights)
+    rows, columns = (torch.export.Dim(name, min=2, max=256) for name in ("rows", "columns"))
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            Deployed(stored).eval(),
+            (torch.zeros(1, 3 * COARSEST_STRIDE, 4 * COARSEST_STRIDE, 3, dtype=torch.uint8),),
+            input_names=["bgr"],
+            output_names=["xyxy", "scores"],
+            dynamic_shapes=({1: COARSEST_STRIDE * rows, 2: COARSEST_STRIDE * columns},),
+            verbose=False,
+        )
+    assert program is not None
+    graph = program.model_proto
+    for part in (*graph.graph.node, *graph.graph.value_info, *graph.graph.initializer, graph.graph):
+        del part.metadata_props[:]  # they quote the trainer's file paths
+    onnx.save(graph, folder / ONNX_FILE)
+
+
+def export_difference(folder: Path, image: Image) -> dict[str, float]:
+    """The largest differences between ONNX Runtime's and torch's outputs for one picture."""
+    detector = Detector(folder)
+    pixels = resize(image, input_size(image.shape[1::-1], detector.spec.input_pixels))
+    with torch.no_grad():
+        expected = Deployed(load_network(folder)).eval()(torch.from_numpy(pixels)[None])
+    pairs = zip(("box_px", "score"), detector.run(pixels), expected, strict=True)
+    return {name: float(np.abs(ours - theirs.numpy()).max()) for name, ours, theirs in pairs}

@@ -1,0 +1,4 @@
+from workshop_twin.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,45 @@
+"""The ``workshop-twin`` command."""
+
+import os
+import sys
+
+from django.conf import settings
+from django.core.management import execute_from_command_line
+
+from workshop_twin.supervisor import exit_with_supervisor
+
+# These need no database, so they start without the apps and leave TWIN_HOME alone.
+STANDALONE_COMMANDS = {"detect", "edge", "replay", "train"}
+
+USAGE = """\
+usage: workshop-twin COMMAND [options]
+
+Run the twin
+  serve             Everything on one machine; try `serve --demo`
+  edge              Watch cameras for a server on another machine
+
+Manage it
+  import_workshop   Add or update a workshop from its file
+  export_workshop   Print a workshop's file
+  create_token      Print a new API token
+  reset_password    Print a one-time link that sets a user's password
+
+Work on recordings
+  detect            Find the people in a video or a folder of images
+  replay            Run the engine over recorded observations
+  train             Train a model
+
+`workshop-twin COMMAND --help` lists a command's options."""
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments in ([], ["-h"], ["--help"], ["help"]):
+        print(USAGE)
+        return
+    exit_with_supervisor()
+    if arguments[0] in STANDALONE_COMMANDS:
+        settings.configure(INSTALLED_APPS=["workshop_twin"], USE_I18N=False, TIME_ZONE=None)
+    else:
+        os.environ["DJANGO_SETTINGS_MODULE"] = "workshop_twin.settings"
+    execute_from_command_line(["workshop-twin", *arguments])

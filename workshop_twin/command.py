@@ -1,0 +1,60 @@
+"""What every command shares: bad input ends in one line, never a traceback."""
+
+import sys
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils.translation import gettext
+from filelock import FileLock
+
+from vision.errors import InputError
+
+
+class TwinCommand(BaseCommand):
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        "--force-color",
+        "--no-color",
+        "--pythonpath",
+        "--settings",
+        "--traceback",
+        "--verbosity",
+        "--version",
+    }
+
+    def prepare(self) -> None:
+        """Runs before ``handle``."""
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            self.prepare()
+            return super().execute(*args, **options)
+        except InputError as error:
+            raise CommandError(one_line(error.render(gettext))) from error
+        except OSError as error:
+            if error.filename is None:
+                raise
+            raise CommandError(one_line(f"{error.filename}: {error.strerror}")) from error
+        except KeyboardInterrupt:
+            sys.exit(130)
+
+
+class DatabaseCommand(TwinCommand):
+    """A command that finds TWIN_HOME made and the database migrated, even on the first run."""
+
+    def prepare(self) -> None:
+        settings.TWIN_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            with FileLock(settings.TWIN_HOME / "migrate.lock"):
+                executor = MigrationExecutor(connection)
+                if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        except DatabaseError as error:
+            raise InputError("Cannot open the database: %(cause)s", cause=str(error)) from error
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())

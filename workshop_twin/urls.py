@@ -1,0 +1,38 @@
+from django.urls import include, path
+from django.views.i18n import JavaScriptCatalog, set_language
+
+from twin.accounts.access import public
+
+API_APPS = (
+    "accounts",
+    "layout",
+    "live",
+    "outbox",
+    "operations",
+    "cameras",
+    "drawings",
+    "displays",
+    "alarms",
+    "walktests",
+    "history",
+)
+PAGES = (
+    "accounts",
+    "map",
+    "alarms",
+    "limits",
+    "shifts",
+    "editor",
+    "setup",
+    "receivers",
+    "cameras",
+    "replay",
+    "reports",
+)
+
+urlpatterns = [
+    path("language/", public(set_language), name="set_language"),
+    path("language/catalog.js", public(JavaScriptCatalog.as_view()), name="javascript-catalog"),
+    *(path("api/v1/", include(f"twin.{app}.urls")) for app in API_APPS),
+    *(path("", include(f"frontend.urls.{subject}")) for subject in PAGES),
+]
