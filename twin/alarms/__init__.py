@@ -1,0 +1,1 @@
+"""Alarms: what was wrong, for how long, and what people did about it."""

@@ -1,0 +1,115 @@
+import uuid
+from typing import Any
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from twin.layout.models import Workshop
+
+
+class Kind(models.TextChoices):
+    MAX_PEOPLE = "max_people", _("Too many people")
+    DENSITY = "density", _("Too dense")
+    NO_ENTRY = "no_entry", _("Entry forbidden")
+    LONE_WORKING = "lone_working", _("Working alone")
+    STAY = "stay", _("Stayed too long")
+    CROWD = "crowd", _("Crowding")
+    UNSEEN = "unseen", _("Zone cannot be seen")
+    CAMERA = "camera", _("Camera fault")
+    RECALIBRATE = "recalibrate", _("Camera needs recalibrating")
+
+
+ZONE_KINDS = (Kind.MAX_PEOPLE, Kind.DENSITY, Kind.NO_ENTRY, Kind.LONE_WORKING, Kind.STAY)  # the subject is a zone
+FAULT_KINDS = (Kind.UNSEEN, Kind.CAMERA)  # one alarm for all that failed together
+
+
+class Alarm(models.Model):
+    """Names are copied in, so that an alarm outlives its zone and its people's accounts."""
+
+    workshop = models.ForeignKey(Workshop, models.CASCADE, related_name="alarms", db_index=False)
+    key = models.UUIDField(default=uuid.uuid4, unique=True)  # made before the row, so that saving twice is harmless
+    kind = models.CharField(max_length=20, choices=Kind)
+    subject = models.SlugField(blank=True, db_index=False)  # a zone, crowd rule or camera; blank when several failed
+    name = models.CharField(max_length=250)
+    operation = models.CharField(max_length=100, blank=True)
+    opened = models.DateTimeField(default=timezone.now)
+    closed = models.DateTimeField(null=True, blank=True)
+    limit = models.FloatField(null=True, blank=True)  # people, people/m² or seconds, by kind
+    peak = models.FloatField(null=True, blank=True)
+    x = models.FloatField(null=True, blank=True)
+    y = models.FloatField(null=True, blank=True)
+    faults = models.JSONField(default=list, blank=True)  # of twin.alarms.episodes.Fault
+    recording = models.BooleanField(default=False)
+    simulated = models.BooleanField(default=False)
+
+    shelved = models.BooleanField(default=False)
+    announced = models.DateTimeField(null=True, blank=True)  # never, if it was shelved from start to end
+    escalated = models.DateTimeField(null=True, blank=True)
+    acknowledged = models.DateTimeField(null=True, blank=True)
+    acknowledged_by = models.CharField(max_length=150, blank=True)
+    note = models.TextField(blank=True)
+    false_alarm = models.BooleanField(default=False)
+    false_by = models.CharField(max_length=150, blank=True)
+    false_note = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["-opened", "-id"]
+        indexes = [
+            models.Index(fields=["workshop", "opened"]),
+            models.Index(fields=["workshop"], condition=models.Q(closed=None), name="open_alarms"),
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def title(self) -> str:
+        return gettext("%(kind)s: %(name)s") % {"kind": self.get_kind_display(), "name": self.name}
+
+    @property
+    def duration_s(self) -> float:
+        return max(((self.closed or timezone.now()) - self.opened).total_seconds(), 0.0)
+
+    @property
+    def causes(self) -> list[str]:
+        """What a shelf must cover to silence this alarm."""
+        faults: list[dict[str, Any]] = [fault for fault in self.faults if not fault["over"]] or self.faults
+        return [f"{fault['kind']}:{fault['slug']}" for fault in faults] or [f"{self.kind}:{self.subject}"]
+
+
+class Evidence(models.Model):
+    """A camera's picture during an alarm. Heads are blurred before it is stored."""
+
+    alarm = models.ForeignKey(Alarm, models.CASCADE, related_name="evidence")
+    camera = models.CharField(max_length=100)
+    taken = models.DateTimeField(db_index=True)
+    at_peak = models.BooleanField(default=False)
+    blurred = models.BooleanField()
+    jpeg = models.BinaryField()
+
+    class Meta:
+        ordering = ["at_peak", "camera", "id"]
+
+    def __str__(self) -> str:
+        return f"{self.camera} at {self.taken}"
+
+
+class Shelf(models.Model):
+    """Until it ends, alarms with these causes are recorded but call no one."""
+
+    workshop = models.ForeignKey(Workshop, models.CASCADE, related_name="shelves")
+    kind = models.CharField(max_length=20, choices=Kind)
+    name = models.CharField(max_length=250)
+    causes = models.JSONField()
+    reason = models.CharField(max_length=500)
+    by = models.CharField(max_length=150)
+    created = models.DateTimeField(default=timezone.now)
+    until = models.DateTimeField(db_index=True)
+
+    class Meta:
+        ordering = ["until"]
+
+    def __str__(self) -> str:
+        return gettext("%(kind)s: %(name)s") % {"kind": self.get_kind_display(), "name": self.name}

@@ -1,0 +1,30 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from twin.layout.models import Workshop
+
+
+class Source(models.TextChoices):
+    PAGE = "page", _("A person")
+    API = "api", _("A machine")
+
+
+class Switch(models.Model):
+    """The last word on a zone's operation from people, who share one row, or from one machine."""
+
+    workshop = models.ForeignKey(Workshop, models.CASCADE, related_name="switches", db_index=False)
+    zone = models.SlugField(db_index=False)
+    source = models.CharField(max_length=10, choices=Source)
+    sender = models.CharField(max_length=150, blank=True)  # a machine's token; blank for people
+    by = models.CharField(max_length=150)
+    operation = models.SlugField(blank=True, db_index=False)  # blank: normal work
+    overrides_shift = models.BooleanField(default=False)
+    said = models.DateTimeField()
+    until = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["workshop", "zone", "sender"], name="one_switch_a_sender")]
+
+    def __str__(self) -> str:
+        return f"{self.zone}: {self.operation}"
