@@ -4,6 +4,7 @@ import warnings
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONE, SELF
@@ -21,6 +22,7 @@ DEBUG = env.bool("TWIN_DEBUG", False)
 # Where people reach the server, for links in notifications. `serve` fills it in when it is not set.
 TWIN_URL: str = env.str("TWIN_URL", "").rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("TWIN_ALLOWED_HOSTS", default=[])]
+ALLOWED_HOSTS += filter(None, [urlsplit(TWIN_URL).hostname])
 CSRF_TRUSTED_ORIGINS = [TWIN_URL] if TWIN_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = TWIN_URL.startswith("https://")
 
@@ -96,7 +98,7 @@ DATABASES: dict[str, dict[str, Any]] = {
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # IMMEDIATE: a transaction that reads and then writes waits for its turn instead of failing half way.
     DATABASES["default"]["OPTIONS"] = {
-        "init_command": "PRAGMA auto_vacuum=INCREMENTAL; PRAGMA journal_mode=WAL",
+        "init_command": "PRAGMA journal_mode=WAL",
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
     }

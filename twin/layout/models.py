@@ -61,8 +61,8 @@ class CameraLink(models.Model):
     workshop = models.ForeignKey(Workshop, models.CASCADE, related_name="camera_links")
     slug = models.SlugField()
     source = models.TextField(blank=True)  # secret: it may hold a password. Blank: an outside detector feeds it
-    source_replaced = models.DateTimeField(null=True)
-    token = models.ForeignKey(Token, models.SET_NULL, null=True, related_name="camera_links")
+    reference = models.CharField(max_length=64, blank=True)  # the version of the picture taken at calibration
+    token = models.ForeignKey(Token, models.SET_NULL, null=True, related_name="camera_links")  # None: serve's own edge
 
     class Meta:
         ordering = ["workshop_id", "slug"]

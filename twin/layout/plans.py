@@ -47,7 +47,7 @@ def edit_plan(workshop: Workshop, change: Callable[[Plan], Plan], actor: Actor) 
     """
     workshop.refresh_from_db(from_queryset=Workshop.objects.select_for_update(no_key=True))
     old = workshop.plan
-    plan = checked(change(old))
+    plan = checked(_without_orphans(change(old), old))
     if plan.slug != workshop.slug:
         raise InputError("A workshop's short name cannot be changed.")
     new = _without_sources(plan)
@@ -55,6 +55,9 @@ def edit_plan(workshop: Workshop, change: Callable[[Plan], Plan], actor: Actor) 
         _store(workshop, new, timezone.now())
         for action, subject, fields in plan_changes(old, new):
             record(actor, action, subject, fields, workshop)
+        calibrations = {camera.slug: camera.calibration for camera in old.cameras}
+        recalibrated = [camera.slug for camera in new.cameras if camera.calibration != calibrations.get(camera.slug)]
+        workshop.camera_links.filter(slug__in=recalibrated).update(reference="")
     _link_cameras(workshop, plan, actor)
     return workshop.plan
 
@@ -63,7 +66,7 @@ def set_source(workshop: Workshop, camera: str, source: str, actor: Actor) -> No
     """Say where a camera's video comes from; "" leaves it to an outside detector."""
 
     def change(plan: Plan) -> Plan:
-        if all(each.slug != camera for each in plan.cameras):
+        if plan.camera(camera) is None:
             raise InputError("There is no camera “%(camera)s”.", camera=camera)
         cameras = [each.model_copy(update={"source": source}) if each.slug == camera else each for each in plan.cameras]
         return plan.model_copy(update={"cameras": tuple(cameras)})
@@ -88,6 +91,18 @@ def version_at(workshop: Workshop, time: float | datetime) -> PlanVersion:
 
 def plan_at(workshop: Workshop, time: float | datetime) -> Plan:
     return version_at(workshop, time).plan
+
+
+def _without_orphans(plan: Plan, old: Plan) -> Plan:
+    """A zone that is removed takes with it whatever the shifts selected in it."""
+    gone = {zone.slug for zone in old.zones} - {zone.slug for zone in plan.zones}
+    if not gone:
+        return plan
+    shifts = [
+        shift.model_copy(update={"operations": {zone: op for zone, op in shift.operations.items() if zone not in gone}})
+        for shift in plan.shifts
+    ]
+    return plan.model_copy(update={"shifts": tuple(shifts)})
 
 
 def _without_sources(plan: Plan) -> Plan:
@@ -119,6 +134,5 @@ def _link_cameras(workshop: Workshop, plan: Plan, actor: Actor) -> None:
         if camera.source is not None and camera.source != link.source:
             change = {"source": (redact(link.source), redact(camera.source))}
             record(actor, gettext_noop("Camera source set"), camera.name, change, workshop)
-            link.source_replaced = timezone.now() if link.source else None
             link.source = camera.source
-            link.save(update_fields=["source", "source_replaced"])
+            link.save(update_fields=["source"])
