@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist, squareform
 from vision.arrays import Floats
 from vision.camera import CameraModel
 from vision.errors import InputError
-from vision.resection import Assumptions, Fit, fit_camera
+from vision.resection import EXTRA_TERM_COST, Assumptions, Fit, fit_camera
 
 FEWEST_POINTS = 4
 FEWEST_FOR_LENS = 6
@@ -45,22 +45,22 @@ def solve(
     """Pose, focal length and, where it clearly helps, lens distortion. ``height_m`` is a known mounting height."""
     uv, xy = np.array(pixels, float).reshape(-1, 2), np.array(floor, float).reshape(-1, 2)
     _check_spread(uv, xy, image_size)
-    fit = _best_fit(uv, xy, image_size, None)
-    if fit is None:
+    fits = _sound_fits(uv, xy, image_size, None)
+    if not fits:
         raise _why_no_fit(uv, xy, image_size)
     if height_m is not None:
-        free, fit = fit, _best_fit(uv, xy, image_size, height_m)
+        free, fits = fits[0], _sound_fits(uv, xy, image_size, height_m)
         implied_m = float(free.model.position[2])
         far_off = abs(math.log(implied_m / height_m)) > 0.25
-        if fit is None or (far_off and fit.cost - free.cost > HEIGHT_CONFLICT_COST):
+        if not fits or (far_off and fits[0].cost - free.cost > HEIGHT_CONFLICT_COST):
             raise InputError(
                 "The points put the camera %(implied)s m above the floor, not %(given)s m. "
                 "Check the mounting height and the scale of the plan.",
                 implied=f"{implied_m:.1f}",
                 given=f"{height_m:g}",
             )
-    _check_plausible(fit.model)
-    return _assess(fit, uv, xy)
+    _check_plausible(fits[0].model)
+    return _assess(fits, uv, xy)
 
 
 def check_lens(model: CameraModel) -> None:
@@ -75,10 +75,11 @@ def check_lens(model: CameraModel) -> None:
         raise InputError("By its calibration the camera does not see the floor.")
 
 
-def _best_fit(uv: Floats, xy: Floats, image_size: tuple[int, int], height_m: float | None) -> Fit | None:
+def _sound_fits(uv: Floats, xy: Floats, image_size: tuple[int, int], height_m: float | None) -> list[Fit]:
+    """The fits that meet the points, best first."""
     shape = image_size[0] / image_size[1]
     # Sub-streams often squeeze a 16:9 view into a picture such as 704 × 576.
-    aspects = (1.0, WIDE_PICTURE / shape) if 1.1 < shape < 1.55 and len(uv) >= FEWEST_FOR_BLAME else (1.0,)
+    aspects = (1.0, WIDE_PICTURE / shape) if 1.1 < shape < 1.55 else (1.0,)
     bends = (False, True) if len(uv) >= FEWEST_FOR_LENS else (False,)
     fits = (fit_camera(uv, xy, image_size, Assumptions(height_m, bent, aspect)) for bent in bends for aspect in aspects)
     sound = [
@@ -86,7 +87,7 @@ def _best_fit(uv: Floats, xy: Floats, image_size: tuple[int, int], height_m: flo
         for fit in fits
         if fit and fit.misfit_px <= WORST_MISFIT * max(image_size) and np.isfinite(fit.model.to_floor(uv)).all()
     ]
-    return min(sound, key=lambda fit: fit.cost, default=None)
+    return sorted(sound, key=lambda fit: fit.cost)
 
 
 def _check_spread(uv: Floats, xy: Floats, image_size: tuple[int, int]) -> None:
@@ -118,7 +119,7 @@ def _in_line(uv: Floats, xy: Floats) -> bool:
 
 
 def _why_no_fit(uv: Floats, xy: Floats, image_size: tuple[int, int]) -> InputError:
-    if _best_fit(uv, xy * (-1, 1), image_size, None):
+    if _sound_fits(uv, xy * (-1, 1), image_size, None):
         return InputError(
             "The points on the plan are a mirror image of those in the picture. "
             "Check that left and right are not swapped, and that the camera does not flip its picture."
@@ -148,7 +149,19 @@ def _check_plausible(model: CameraModel) -> None:
         )
 
 
-def _assess(fit: Fit, uv: Floats, xy: Floats) -> Calibration:
+def _height_is_open(best: Fit, *others: Fit) -> bool:
+    """To a level camera, a squeezed picture looks just like a plain one taken from another height."""
+    rivals = [
+        fit
+        for fit in others
+        if fit.assumed.pixel_aspect != best.assumed.pixel_aspect and fit.cost - best.cost < 2 * EXTRA_TERM_COST
+    ]
+    spreads = [best.height_spread, *(abs(math.log(fit.model.position[2] / best.model.position[2])) for fit in rivals)]
+    return best.assumed.height_m is None and max(spreads) > OPEN_HEIGHT_SPREAD
+
+
+def _assess(fits: list[Fit], uv: Floats, xy: Floats) -> Calibration:
+    fit = fits[0]
     model = fit.model
     placed = model.to_floor(uv)
     # Metres on the floor for a step of one pixel across and one down, at each point.
@@ -164,7 +177,7 @@ def _assess(fit: Fit, uv: Floats, xy: Floats) -> Calibration:
         error_m=max(fit.noise_px * math.sqrt(variance.mean()), math.sqrt(np.mean(point_errors_m**2))),
         point_errors_m=point_errors_m,
         worst=int(disagreement.argmax()) if len(uv) >= FEWEST_FOR_BLAME else None,
-        height_is_open=fit.assumed.height_m is None and fit.height_spread > OPEN_HEIGHT_SPREAD,
+        height_is_open=_height_is_open(*fits),
         lens_solved=fit.assumed.bent,
         picture_share=cv2.contourArea(cv2.convexHull(uv.astype(np.float32))) / math.prod(model.image_size),
     )
