@@ -39,7 +39,9 @@ async function buildPage(entry) {
 
 async function buildStyles() {
   const entries = await sources("styles", ".css");
-  const bundles = await Promise.all(entries.map((entry) => bundle({ entryPoints: [entry], loader: { ".woff2": "file" } })));
+  const bundles = await Promise.all(
+    entries.map((entry) => bundle({ entryPoints: [entry], loader: { ".woff2": "file", ".svg": "dataurl" } })),
+  );
   const sheets = [];
   for (const file of bundles.flat()) {
     if (file.path.endsWith(".css")) sheets.push(file.text);
@@ -49,5 +51,7 @@ async function buildStyles() {
 }
 
 const wanted = process.argv.slice(2);
-const pages = (await sources("ts/pages", ".ts")).filter((page) => !wanted.length || wanted.includes(basename(page, ".ts")));
+const pages = (await sources("ts/pages", ".ts")).filter(
+  (page) => !wanted.length || wanted.includes(basename(page, ".ts")),
+);
 await Promise.all([buildStyles(), ...pages.map(buildPage)]);

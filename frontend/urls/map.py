@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from frontend.views import map as views
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("workshops/<slug:workshop>/", views.live_map, name="map"),
+    path("workshops/<slug:workshop>/camera-wall/", views.camera_wall, name="camera_wall"),
+]

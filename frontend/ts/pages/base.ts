@@ -2,19 +2,24 @@
 
 import htmx from "htmx.org";
 import { ApiError, csrfToken } from "../shared/api";
+import { remember } from "../shared/cookies";
 import { el, toast } from "../shared/dom";
 import { gettext } from "../shared/i18n";
 import { toggleTheme } from "../shared/theme";
 import { formatTime } from "../shared/time";
 
 Object.assign(window, { htmx });
-Object.assign(htmx.config, { allowEval: false, allowScriptTags: false, historyCacheSize: 0, refreshOnHistoryMiss: true });
+
+const { workshop } = document.body.dataset;
+if (workshop) remember("workshop", workshop);
 
 document.addEventListener("htmx:configRequest", (event) => {
   (event as CustomEvent).detail.headers["X-CSRFToken"] = csrfToken();
 });
 for (const failure of ["htmx:responseError", "htmx:sendError"]) {
-  document.addEventListener(failure, (event) => toast(new ApiError((event as CustomEvent).detail.xhr.status).message, "error"));
+  document.addEventListener(failure, (event) =>
+    toast(new ApiError((event as CustomEvent).detail.xhr.status).message, "error"),
+  );
 }
 
 async function copy(text: string): Promise<void> {
@@ -36,7 +41,8 @@ const CLICKS: Record<string, (control: Element, value: string) => void> = {
   "data-copy": (_, text) => void copy(text).catch(() => toast(gettext("The browser did not allow copying."), "error")),
   "data-opens": (_, id) => (document.getElementById(id) as HTMLDialogElement).showModal(),
   "data-closes": (control) => control.closest("dialog")?.close(),
-  "data-nav-switch": (control) => control.setAttribute("aria-expanded", String(document.body.classList.toggle("nav-open"))),
+  "data-nav-switch": (control) =>
+    control.setAttribute("aria-expanded", String(document.body.classList.toggle("nav-open"))),
 };
 
 const openMenus = () => document.querySelectorAll<HTMLDetailsElement>("details.menu[open]");

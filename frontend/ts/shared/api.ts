@@ -62,11 +62,7 @@ export async function api<T>(url: string, call: Call = {}): Promise<T> {
   return text ? JSON.parse(text) : (undefined as T);
 }
 
-/** A wall display has no login, and reads the same things under its own link. */
-export function workshopApi(path: string): string {
-  const { workshop, displayKey } = document.body.dataset;
-  return displayKey ? `/api/v1/displays/${displayKey}/${path}` : `/api/v1/workshops/${workshop}/${path}`;
-}
+export const workshopApi = (path: string): string => `/api/v1/workshops/${document.body.dataset.workshop}/${path}`;
 
 export const assetUrl = (asset: string): string => workshopApi(`assets/${encodeURIComponent(asset)}/`);
 

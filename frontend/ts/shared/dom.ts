@@ -3,7 +3,6 @@
 type Attributes = Record<string, string | number | boolean | null | undefined>;
 export type Child = Node | string | null | undefined | false;
 
-const SVG = "http://www.w3.org/2000/svg";
 const TOAST_MS = 6000;
 
 export function find<T extends Element>(selector: string, type: new () => T, root: ParentNode = document): T {
@@ -31,14 +30,8 @@ export function fill(element: Element, ...children: Child[]): void {
   element.replaceChildren(...children.filter((child): child is Node | string => Boolean(child)));
 }
 
-export function icon(name: string): SVGSVGElement {
-  const svg = document.createElementNS(SVG, "svg");
-  const use = document.createElementNS(SVG, "use");
-  svg.setAttribute("class", "icon");
-  svg.setAttribute("aria-hidden", "true");
-  use.setAttribute("href", `#icon-${name}`);
-  svg.append(use);
-  return svg;
+export function icon(name: string): HTMLElement {
+  return el("span", { class: `icon icon-${name}`, "aria-hidden": "true" });
 }
 
 export function badge(tone: string, symbol: string, text: string): HTMLElement {

@@ -35,7 +35,8 @@ export function heatPicture(heat: Heat, canvas = document.createElement("canvas"
     const step = Math.floor(level);
     const pixel = 4 * ((rows - 1 - Math.floor(cell / columns)) * columns + (cell % columns));
     for (let channel = 0; channel < 4; channel++) {
-      image.data[pixel + channel] = RAMP[step][channel] + (RAMP[step + 1][channel] - RAMP[step][channel]) * (level - step);
+      image.data[pixel + channel] =
+        RAMP[step][channel] + (RAMP[step + 1][channel] - RAMP[step][channel]) * (level - step);
     }
   }
   canvas.width = columns;
@@ -44,7 +45,12 @@ export function heatPicture(heat: Heat, canvas = document.createElement("canvas"
   return canvas;
 }
 
-export function paintHeat(ctx: CanvasRenderingContext2D, view: Viewport, heat: Heat, picture = heatPicture(heat)): void {
+export function paintHeat(
+  ctx: CanvasRenderingContext2D,
+  view: Viewport,
+  heat: Heat,
+  picture = heatPicture(heat),
+): void {
   const size: Point = [heat.columns * heat.cell_m, heat.rows * heat.cell_m];
   view.drawImage(ctx, picture, [heat.origin[0], heat.origin[1] + size[1]], size);
 }

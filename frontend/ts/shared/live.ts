@@ -62,7 +62,8 @@ class Feed {
       this.socket = null;
     }
     // The jitter keeps a site's screens from all returning at once after a restart.
-    this.retryAt = performance.now() + Math.min(LONGEST_RETRY_MS, 250 * 2 ** this.failures++) * (0.5 + Math.random() / 2);
+    this.retryAt =
+      performance.now() + Math.min(LONGEST_RETRY_MS, 250 * 2 ** this.failures++) * (0.5 + Math.random() / 2);
   }
 
   private watch(): void {
@@ -80,9 +81,7 @@ class Feed {
 const page = window as { twinFeed?: Feed };
 
 function socketUrl(): string {
-  const { workshop, displayKey } = document.body.dataset;
-  const query = displayKey ? `?display=${displayKey}` : "";
-  return `${location.origin.replace(/^http/, "ws")}/ws/workshops/${workshop}/${query}`;
+  return `${location.origin.replace(/^http/, "ws")}/ws/workshops/${document.body.dataset.workshop}/`;
 }
 
 /** Returns the function that unsubscribes. */

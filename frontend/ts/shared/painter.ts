@@ -7,9 +7,11 @@ import type { CameraView, Line, Plan, Point, Wall } from "./types";
 import type { Viewport } from "./viewport";
 
 type Context = CanvasRenderingContext2D;
-export type Parts = Partial<Record<"backdrop" | "grid" | "zones" | "cameras" | "labels" | "stations" | "lines", boolean>>;
+export type Parts = Partial<
+  Record<"backdrop" | "grid" | "zones" | "cameras" | "labels" | "stations" | "lines", boolean>
+>;
 
-const FONT = "500 12px Inter, system-ui, sans-serif";
+const FONT = "500 12px 'Inter Variable', system-ui, sans-serif";
 
 /** Text with a halo, centred on a point of the canvas. */
 export function paintLabel(ctx: Context, text: string, [x, y]: Point, token = "text"): void {
@@ -28,7 +30,13 @@ export function paintLabel(ctx: Context, text: string, [x, y]: Point, token = "t
 }
 
 /** Fills and outlines the present path. */
-export function paintShape(ctx: Context, fill: string | CanvasPattern | null, stroke: string, widthPx = 1, dash: number[] = []): void {
+export function paintShape(
+  ctx: Context,
+  fill: string | CanvasPattern | null,
+  stroke: string,
+  widthPx = 1,
+  dash: number[] = [],
+): void {
   if (fill) {
     ctx.fillStyle = fill;
     ctx.fill();

@@ -44,7 +44,9 @@ export class CameraPicture {
   private async load(stopped: AbortSignal): Promise<string> {
     const missing = gettext("No picture from this camera yet");
     try {
-      const response = await request(workshopApi(`cameras/${this.camera}/picture/`), { signal: AbortSignal.timeout(10_000) });
+      const response = await request(workshopApi(`cameras/${this.camera}/picture/`), {
+        signal: AbortSignal.timeout(10_000),
+      });
       if (response.status === 204) return missing;
       const picture = await createImageBitmap(await response.blob());
       if (!stopped.aborted) this.paint(picture, response.headers);
@@ -67,8 +69,12 @@ export class CameraPicture {
     const scale = canvas.width / sourceWidth;
     const ctx = canvas.getContext("2d") as CanvasRenderingContext2D;
     ctx.drawImage(picture, 0, 0, canvas.width, canvas.height);
-    for (const [x1, y1, x2, y2] of boxes) ctx.roundRect(x1 * scale, y1 * scale, (x2 - x1) * scale, (y2 - y1) * scale, 2);
-    for (const [style, width] of [["#000a", 3.5], ["#4df0c0", 1.5]] as const) {
+    for (const [x1, y1, x2, y2] of boxes)
+      ctx.roundRect(x1 * scale, y1 * scale, (x2 - x1) * scale, (y2 - y1) * scale, 2);
+    for (const [style, width] of [
+      ["#000a", 3.5],
+      ["#4df0c0", 1.5],
+    ] as const) {
       ctx.strokeStyle = style;
       ctx.lineWidth = width * devicePixelRatio;
       ctx.stroke();

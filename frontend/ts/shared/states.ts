@@ -34,9 +34,3 @@ export function cameraBadge(status: CameraStatus): HTMLElement {
   if (status === "uncalibrated") return badge("unknown", "target", cameraWord(status));
   return badge("over", status === "offline" ? "offline" : "warning", cameraWord(status));
 }
-
-/** What an alarm or a breach of this kind is called. */
-export function kindWord(kind: string): string {
-  const words: Record<string, string> = {};
-  return words[kind] ?? kind;
-}

@@ -1,5 +1,7 @@
 /** The stylesheet's colours, for canvases, and the switch between light and dark. */
 
+import { remember } from "./cookies";
+
 const root = document.documentElement;
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
 const resolved = new Map<string, string>();
@@ -10,8 +12,7 @@ export function isDark(): boolean {
 
 export function toggleTheme(): void {
   root.dataset.theme = isDark() ? "light" : "dark";
-  // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store needs HTTPS, which many sites' networks lack
-  document.cookie = `theme=${root.dataset.theme}; path=/; max-age=31536000; samesite=lax`;
+  remember("theme", root.dataset.theme);
 }
 
 export function onThemeChange(listener: () => void): void {

@@ -87,7 +87,12 @@ export interface Plan extends Named {
 
 export interface CameraView {
   position: [number, number, number];
+  /** The optical axis, of unit length. */
+  forward: [number, number, number];
+  /** One ring round all that the camera sees of the floor; it may be empty. */
   outline: Point[];
+  /** The same without the shadows of walls and machines: each area is an outer ring and then its holes. */
+  areas: Point[][][];
 }
 
 export interface PlanDocument {
@@ -118,6 +123,7 @@ export interface ZoneStatus {
   limit: number | null;
   breaches?: string[];
   operation?: string | null;
+  operation_name?: string | null;
   verified?: boolean;
   last_count?: number | null;
   last_seen?: number | null;
@@ -139,12 +145,19 @@ export interface Crowd {
 }
 
 export interface OpenAlarm {
-  id: number;
+  /** Null while the database will not take the alarm. */
+  id: number | null;
+  key: string;
   kind: string;
   subject: string;
+  name: string;
   opened: number;
   acknowledged: boolean;
+  escalated: boolean;
   recording: boolean;
+  simulated: boolean;
+  x: number | null;
+  y: number | null;
   value: number | null;
   limit: number | null;
 }

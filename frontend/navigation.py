@@ -1,0 +1,71 @@
+"""The pages in the bar, and who is shown each."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.urls import NoReverseMatch, reverse
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
+
+from twin.accounts.callers import may
+from twin.accounts.roles import Role
+
+
+class Link(NamedTuple):
+    url: str
+    label: str | Promise
+    icon: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    label: Promise
+    icon: str
+    role: Role = Role.VIEWER
+    of_workshop: bool = True
+
+
+WATCHING = (
+    Entry("map", _("Live map"), "map"),
+    Entry("camera_wall", _("Camera wall"), "grid"),
+    Entry("alarms", _("Alarms"), "bell"),
+    Entry("replay", _("Replay"), "history"),
+    Entry("reports", _("Reports"), "chart"),
+    Entry("muster", _("Muster"), "flag"),
+)
+SETTING_UP = (
+    Entry("setup", _("Set-up guide"), "list", Role.SAFETY),
+    Entry("editor", _("Floor plan and zones"), "plan", Role.SAFETY),
+    Entry("cameras", _("Cameras"), "camera"),
+    Entry("coverage", _("Coverage"), "eye"),
+    Entry("limits", _("Limits"), "sliders"),
+    Entry("shifts", _("Shifts"), "calendar"),
+    Entry("receivers", _("Notifications"), "send", Role.SAFETY, of_workshop=False),
+    Entry("displays", _("Wall displays"), "monitor", Role.SAFETY),
+    Entry("storage", _("Storage"), "database", Role.SAFETY),
+)
+ADMINISTERING = (
+    Entry("users", _("Users"), "people", Role.ADMIN, of_workshop=False),
+    Entry("tokens", _("Tokens"), "key", Role.ADMIN, of_workshop=False),
+    Entry("audit", _("Audit log"), "list", Role.SAFETY, of_workshop=False),
+)
+ACCOUNT = (
+    Entry("password", _("Change password"), "lock", of_workshop=False),
+    Entry("api_docs", _("API reference"), "code", of_workshop=False),
+)
+ADDITIONS = (Entry("new_workshop", _("Add a workshop"), "plus", Role.SAFETY, of_workshop=False),)
+MENUS = ((_("Set-up"), "settings", SETTING_UP), (_("Admin"), "shield", ADMINISTERING))
+
+
+def links(entries: tuple[Entry, ...], caller: object, workshop: str | None) -> list[Link]:
+    """Those of the entries that the caller may open."""
+    shown = []
+    for entry in entries:
+        if may(caller, entry.role) and (workshop or not entry.of_workshop):
+            try:
+                url = reverse(entry.name, kwargs={"workshop": workshop} if entry.of_workshop else None)
+            except NoReverseMatch:
+                continue
+            shown.append(Link(url, entry.label, entry.icon))
+    return shown
