@@ -8,6 +8,7 @@ from twin.plan.shapes import Named, Polygon, Value
 
 MAX_PEOPLE = 100_000
 MAX_DELAY_S = 600
+RELAXED_S = 3600.0
 MAX_RELAXED_S = 24 * 3600
 Delay: TypeAlias = Annotated[float, Field(ge=0, le=MAX_DELAY_S)]
 
@@ -24,9 +25,7 @@ class Limits(Value):
 class Operation(Named, Limits):
     """Limits that replace a zone's own while this work is in progress."""
 
-    lasts_s: float = Field(
-        default=3600.0, ge=1, le=MAX_RELAXED_S
-    )  # the longest that one switch to it may relax a limit
+    lasts_s: float = Field(default=RELAXED_S, ge=1, le=MAX_RELAXED_S)  # how long one switch to it may relax a limit
 
 
 class Zone(Named, Limits):

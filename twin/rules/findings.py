@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 ZoneState: TypeAlias = Literal["ok", "near", "over", "under", "unknown"]
-Kind: TypeAlias = Literal["max_people", "density", "no_entry", "lone_working", "stay", "crowd", "unseen"]
+Kind: TypeAlias = Literal["max_people", "density", "no_entry", "lone_working", "stay", "crowd"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +24,7 @@ class Condition:
 
     kind: Kind
     subject: str  # the slug of a zone, or of a crowd rule
-    value: float  # people, people/m², seconds or a share, by kind; as last seen in breach
+    value: float  # people, people/m² or seconds, by kind; as last seen in breach
     limit: float
     since: float
     xy: tuple[float, float]

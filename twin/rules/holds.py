@@ -12,9 +12,9 @@ class Hold:
 
     __slots__ = ("_held_s", "_last_breach", "_lull_from", "_proof_from", "active", "since")
 
-    def __init__(self) -> None:
-        self.active = False
-        self.since: float | None = None  # when the present breach began, held yet or not
+    def __init__(self, held_since: float | None = None) -> None:
+        self.active = held_since is not None
+        self.since = held_since  # when the present breach began, held yet or not
         self._held_s = 0.0
         self._last_breach: float | None = None  # the last update's time, if that was a breach
         self._lull_from: float | None = None  # since when no breach has been seen

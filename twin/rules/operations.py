@@ -1,11 +1,10 @@
 """Which limits apply to a zone, given what people, machines and the calendar say is going on in it."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from twin.plan.limits import Limits, Zone
+from twin.plan.limits import RELAXED_S, Limits, Zone
 from twin.rules.shifts import ShiftSpan
 
 Source: TypeAlias = Literal["page", "api", "shift"]
@@ -19,6 +18,11 @@ class Claim:
     source: Source
     operation: str  # a slug; empty for normal work
     until: float | None
+    by: str = ""
+    overrides_shift: bool = False
+
+    def lapsed(self, time: float) -> bool:
+        return self.until is not None and self.until <= time
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +53,19 @@ def relaxes(limits: Limits, usual: Limits) -> bool:
 
 
 def shift_claims(zone: Zone, spans: Iterable[ShiftSpan]) -> list[Claim]:
-    return [Claim("shift", s.shift.operations[zone.slug], s.end) for s in spans if zone.slug in s.shift.operations]
+    return [
+        Claim("shift", span.shift.operations[zone.slug], span.end, span.shift.name)
+        for span in spans
+        if zone.slug in span.shift.operations
+    ]
+
+
+def longest_switch_s(zone: Zone, slug: str, overrides_shift: bool = False) -> float | None:
+    """How long one switch may last; None where it can relax nothing, and so need not end."""
+    operation = zone.operation(slug)
+    if operation is None:
+        return RELAXED_S if overrides_shift else None
+    return operation.lasts_s if overrides_shift or relaxes(operation, zone) else None
 
 
 def choose(zone: Zone, claims: Sequence[Claim], time: float) -> Choice:
@@ -58,12 +74,13 @@ def choose(zone: Zone, claims: Sequence[Claim], time: float) -> Choice:
     A person's switch and a shift simply end. A machine that stops repeating itself has gone stale: anything may be
     going on, so the strictest of all the zone's limits apply. Sources that disagree get the strictest of theirs.
     """
-    lapsed = [claim for claim in claims if (math.inf if claim.until is None else claim.until) <= time]
-    claims = tuple(claim for claim in claims if claim.source == "api" or claim not in lapsed)
+    claims = tuple(claim for claim in claims if claim.source == "api" or not claim.lapsed(time))
+    if any(claim.overrides_shift for claim in claims):
+        claims = tuple(claim for claim in claims if claim.source != "shift")
     options: dict[str, Limits] = {**{operation.slug: operation for operation in zone.operations}, "": zone}
     named = list(dict.fromkeys(claim.operation for claim in claims))
     reason: Reason
-    if any(claim in lapsed or claim.operation not in options for claim in claims):
+    if any(claim.lapsed(time) or claim.operation not in options for claim in claims):
         reason, named = "stale", list(options)
     elif len(named) > 1:
         reason = "conflict"

@@ -58,7 +58,7 @@ class Rehearsal:
             self._time = end
 
     def _record(self, time: float, count: int, too_many: bool) -> None:
-        held = {condition.kind: condition for condition in self._judge.conditions() if condition.kind != "unseen"}
+        held = {condition.kind: condition for condition in self._judge.conditions()}
         self._open = {kind: episode for kind, episode in self._open.items() if kind in held}
         for kind, condition in held.items():
             if kind not in self._open:

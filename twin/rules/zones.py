@@ -52,7 +52,7 @@ class Watch:
 
 class ZoneJudge:
     def __init__(self, zone: Zone, covered_share: float = 0.95) -> None:
-        self._too_many, self._lone, self._stay, self._unseen = Watch(), Watch(), Watch(), Watch()
+        self._too_many, self._lone, self._stay = Watch(), Watch(), Watch()
         self._near = Hold()
         self.replan(zone, covered_share)
 
@@ -93,10 +93,6 @@ class ZoneJudge:
         if limits.max_stay_s is not None and overstayed:
             self._stay.finding = ("stay", stay_s, limits.max_stay_s)
 
-        self._unseen.hold.update(time, not covered, zone.hold_s, zone.release_s)
-        if not covered:
-            self._unseen.finding = ("unseen", seen_share, self._covered_share)
-
         warn_from = min(limits.warn_people or math.inf, math.inf if room is None else max(room.people, 1))
         self._near.update(time, count >= warn_from, 0.0, zone.release_s)
         return ZoneStatus(
@@ -125,6 +121,6 @@ class ZoneJudge:
         """What is held after the last ``judge``."""
         return [
             Condition(watch.finding[0], self.zone.slug, *watch.finding[1:], watch.hold.since, self._centre)
-            for watch in (self._too_many, self._lone, self._stay, self._unseen)
+            for watch in (self._too_many, self._lone, self._stay)
             if watch.hold.active and watch.finding and watch.hold.since is not None
         ]

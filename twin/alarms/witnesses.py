@@ -1,0 +1,43 @@
+"""Which cameras look at the place of an alarm."""
+
+import numpy as np
+import shapely
+
+from twin.alarms.episodes import Episode
+from twin.alarms.models import ZONE_KINDS, Kind
+from twin.plan.cameras import Camera
+from twin.plan.workshop import Plan
+
+WAIST_M = 0.9
+GRID = 8
+
+
+def place_of(plan: Plan, episode: Episode) -> shapely.Polygon | None:
+    if episode.kind in ZONE_KINDS:
+        return next((shapely.Polygon(zone.polygon) for zone in plan.zones if zone.slug == episode.subject), None)
+    if episode.kind == Kind.CROWD and episode.x is not None and episode.y is not None:
+        centre = shapely.Point(episode.x, episode.y)
+        return next((centre.buffer(rule.radius_m) for rule in plan.crowd_rules if rule.slug == episode.subject), None)
+    return None
+
+
+def witnesses(plan: Plan, place: shapely.Polygon | None) -> list[Camera]:
+    """The cameras with some of a place in their picture, those with most of it first. Walls are not considered."""
+    if place is None:
+        return []
+    left, bottom, right, top = place.bounds
+    grid = np.stack(np.meshgrid(np.linspace(left, right, GRID), np.linspace(bottom, top, GRID)), -1).reshape(-1, 2)
+    centre = shapely.get_coordinates(place.representative_point())
+    xy = np.vstack([centre, grid[shapely.intersects_xy(place, grid[:, 0], grid[:, 1])]])
+    xyz = np.column_stack([xy, np.full(len(xy), WAIST_M)])
+    ranks = {
+        camera.slug: (-seen, float(np.linalg.norm(model.position - xyz[0])))
+        for camera in plan.cameras
+        if (model := camera.model()) and (seen := int(model.in_view(xyz).sum()))
+    }
+    return sorted((camera for camera in plan.cameras if camera.slug in ranks), key=lambda camera: ranks[camera.slug])
+
+
+def from_recording(plan: Plan, cameras: list[Camera]) -> bool:
+    """Whether a file may be behind an alarm. Where no camera can be named, any of them may be."""
+    return any(camera.recording for camera in cameras or plan.cameras)
