@@ -1,0 +1,1 @@
+"""A simulated workshop with exact truth, for demos, planning and tests. Only ``demo`` and ``past`` need Django."""

@@ -1,0 +1,149 @@
+"""Who goes where, and when: errands that keep within the limits, and gatherings that break them."""
+
+import heapq
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from simulator.bodies import Activity
+from simulator.places import UNLIMITED, choose_places, zone_capacities
+from simulator.walkways import NO_ZONE, Walkways
+from twin.plan.workshop import Plan
+from vision.arrays import Floats, Ints
+
+AT_POST_S = 70.0  # on average, between errands
+ERRAND_S = (4.0, 35.0)
+GATHERING_S = (15.0, 40.0)
+FIRST_GATHERING_S = 2.0
+SHOULDER_TO_SHOULDER_M = 0.75
+ERRAND_ACTIVITIES = (Activity.STAND, Activity.STAND, Activity.WORK, Activity.BEND, Activity.CROUCH)
+
+
+@dataclass(frozen=True)
+class Trip:
+    """From a worker's post along ``path``, a stay at its end, and back the same way."""
+
+    start_s: float
+    path: Floats
+    walk_s: float
+    stay_s: float
+    facing_rad: float
+    activity: Activity
+
+    @property
+    def end_s(self) -> float:
+        return self.start_s + 2 * self.walk_s + self.stay_s
+
+
+class Schedule:
+    """Everyone is at their post at the start and at the end, so that it can be played in a loop."""
+
+    def __init__(
+        self, plan: Plan, ways: Walkways, workers: int, duration_s: float, crowd_every_s: float, seed: int
+    ) -> None:
+        self._plan, self._ways, self._duration_s = plan, ways, duration_s
+        self._rng = rng = np.random.default_rng(seed)
+        self.places = choose_places(plan, ways, workers)
+        self.trips: list[list[Trip]] = [[] for _ in range(workers)]
+        self._xy = ways.xy(self.places.cells)
+        self._speed = rng.uniform(1.0, 1.4, workers)
+        self._back_s = np.zeros(workers)
+        self._visiting = np.full(workers, NO_ZONE)
+        self._taken_until_s = np.r_[np.full(workers, np.inf), np.zeros(len(self._xy) - workers)]
+        self._capacity = zone_capacities(plan)
+        self._post_zone = self.places.zone[:workers]
+        self._residents = np.bincount(self._post_zone % len(self._capacity), minlength=len(self._capacity))
+        self._paired = np.array([*(zone.no_lone_working for zone in plan.zones), False])
+        self._stay_s = np.array([*(zone.max_stay_s or np.inf for zone in plan.zones), np.inf])
+        gathering = -1
+        due = [(rng.uniform(0, AT_POST_S), worker) for worker in range(workers)]
+        due += [(FIRST_GATHERING_S, gathering)] if crowd_every_s and workers else []
+        heapq.heapify(due)
+        while due and due[0][0] < duration_s:
+            time, who = heapq.heappop(due)
+            if who == gathering:
+                self._gather(time)
+                heapq.heappush(due, (time + crowd_every_s * rng.uniform(0.6, 1.4), who))
+                continue
+            if self._back_s[who] <= time:
+                self._run_errand(who, time)
+            heapq.heappush(due, (max(time, self._back_s[who]) + 3 + rng.exponential(AT_POST_S), who))
+
+    def _run_errand(self, worker: int, time: float) -> None:
+        places, rng, own = self.places, self._rng, self._post_zone[worker]
+        visitors = np.bincount(self._visiting[self._back_s > time] % len(self._capacity), minlength=len(self._capacity))
+        welcome = (self._residents + visitors + 1 < self._capacity) & ~(self._paired & (self._residents < 2))
+        welcome &= not self._paired[own]  # a pair stays together
+        welcome[own] = True
+        free = (self._taken_until_s <= time) & welcome[places.zone]
+        free = np.flatnonzero(free & self._ways.reaches(places.cells[worker], places.cells))
+        if not len(free):
+            return
+        nearness = np.exp(-np.hypot(*(self._xy[free] - self._xy[worker]).T) / 12)
+        appeal = np.cumsum(nearness * (1 + 4 * places.at_machine[free]))
+        place = free[np.searchsorted(appeal, rng.uniform(0, appeal[-1]))]
+        activity = ERRAND_ACTIVITIES[rng.integers(len(ERRAND_ACTIVITIES))] if places.at_machine[place] else None
+        stay_s = min(rng.uniform(*ERRAND_S), self._stay_s[places.zone[place]] / 3)
+        path, walk_s = self._walk(worker, places.cells[place])
+        trip = Trip(time, path, walk_s, stay_s, places.facing_rad[place], activity or Activity.STAND)
+        self._taken_until_s[place] = trip.end_s
+        self._send(worker, trip, places.zone[place])
+
+    def _gather(self, time: float) -> None:
+        """The first gathering is in the first zone that the crew can overfill; later ones are anywhere."""
+        rng, zones = self._rng, self.places.zone
+        idle = np.flatnonzero((self._back_s <= time) & ~self._paired[self._post_zone])
+        wanted = self._capacity - self._residents + 1
+        wanted[NO_ZONE] = min((rule.max_people + 2 for rule in self._plan.crowd_rules), default=5)
+        choices = [
+            zone
+            for zone in (*range(len(self._plan.zones)), NO_ZONE)
+            if 0 < wanted[zone] <= min((self._post_zone[idle] != zone).sum() if zone != NO_ZONE else len(idle), 12)
+            and (zones == zone).any()
+            and (zone == NO_ZONE or self._capacity[zone] < UNLIMITED)
+        ]
+        if not choices:
+            return
+        zone = choices[0 if time == FIRST_GATHERING_S else rng.integers(len(choices))]
+        spots, centre = self._ring(zone, wanted[zone] + rng.integers(2), time)
+        idle = idle if zone == NO_ZONE else idle[self._post_zone[idle] != zone]
+        nearest = idle[np.argsort(np.hypot(*(self._xy[idle] - centre).T))].tolist()
+        walks = [
+            (worker, spot, *self._walk(worker, spot))
+            for worker, spot in zip(nearest, spots.tolist(), strict=False)
+            if self._ways.reaches(self.places.cells[worker], spot)
+        ]
+        until_s = max((walk_s for *_, walk_s in walks), default=0) + rng.uniform(*GATHERING_S)
+        for worker, _, path, walk_s in walks:
+            facing_rad = math.atan2(*(centre - path[-1])[::-1])
+            stay_s = until_s - walk_s + rng.uniform(0, 4)
+            self._send(worker, Trip(time + rng.uniform(0, 2), path, walk_s, stay_s, facing_rad, Activity.STAND), zone)
+        nearby = np.hypot(*(self._xy - centre).T) < 2.5
+        self._taken_until_s[nearby] = np.maximum(self._taken_until_s[nearby], time + until_s)
+
+    def _ring(self, zone: int, count: int, time: float) -> tuple[Ints, Floats]:
+        """Cells for a circle of people, and its centre: one of the roomiest spots of the zone, away from its edge."""
+        ways, rng = self._ways, self._rng
+        radius_m = max(0.5, count * SHOULDER_TO_SHOULDER_M / math.tau)
+        angles = (np.arange(count) + rng.uniform(-0.1, 0.1, count)) * math.tau / count + rng.uniform(0, math.tau)
+        around = np.column_stack([np.cos(angles), np.sin(angles)])
+        centres = ways.xy(rng.choice(np.flatnonzero((ways.zone == zone) & ways.open), 80))
+        rings = ways.cells(centres[:, None] + around * radius_m)
+        compass = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)]) * (radius_m + 1.3)
+        inside = ways.zone[ways.cells(centres[:, None] + compass)] == zone
+        others = self._xy[self._taken_until_s > time]
+        clear_m = np.linalg.norm(centres[:, None] - others, axis=2).min(axis=1) - radius_m
+        merit = 3 * ways.open[rings].sum(axis=1) + inside.sum(axis=1) + 2 * np.minimum(clear_m, 0.8)
+        best = np.argmax(merit + np.minimum(ways.room_m[rings].min(axis=1), 0.8))
+        return rings[best][ways.open[rings[best]]], centres[best]
+
+    def _walk(self, worker: int, cell: int) -> tuple[Floats, float]:
+        path = self._ways.route(int(self.places.cells[worker]), int(cell))
+        return path, float(np.hypot(*np.diff(path, axis=0).T).sum() / self._speed[worker])
+
+    def _send(self, worker: int, trip: Trip, zone: int) -> None:
+        if trip.walk_s > 0 and trip.end_s < self._duration_s - 1:
+            self.trips[worker].append(trip)
+            self._back_s[worker] = trip.end_s + 1
+            self._visiting[worker] = NO_ZONE if zone == self._post_zone[worker] else zone

@@ -1,0 +1,108 @@
+"""Where people can walk, as a grid, and the ways that they take."""
+
+import math
+from functools import lru_cache
+
+import cv2
+import numpy as np
+import shapely
+from scipy import ndimage, sparse
+from scipy.sparse.csgraph import dijkstra
+
+from twin.plan.workshop import Plan
+from twin.tracking.obstacles import standing_walls
+from vision.arrays import Flags, Floats, Ints
+from vision.errors import InputError
+
+CELL_M = 0.2
+MOST_CELLS = 400_000  # a floor over 16,000 m² gets larger cells
+BODY_M = 0.3  # the least room between a person's centre and anything solid
+REACH = 130.0  # the longest way that anyone takes, in metres weighted by how unwelcome the ground is
+ROUTE_CACHE_BYTES = 100_000_000
+NO_ZONE = -1
+
+
+class Walkways:
+    """Cells go by their flat index. Only the largest connected part of the floor is used."""
+
+    def __init__(self, plan: Plan) -> None:
+        floor = np.array(plan.floor)
+        self.cell_m = max(CELL_M, math.sqrt(np.ptp(floor, axis=0).prod() / MOST_CELLS))
+        self._origin = floor.min(axis=0) - self.cell_m
+        self._columns, rows = (np.ceil(np.ptp(floor, axis=0) / self.cell_m) + 3).astype(int).tolist()
+        self._shape = (rows, self._columns)
+        machines = np.zeros(self._shape, np.uint8)
+        for machine in plan.machines:
+            cv2.fillPoly(machines, [self._grid(np.array(machine.polygon))], 1)
+        free = cv2.fillPoly(np.zeros(self._shape, np.uint8), [self._grid(floor)], 1) & ~machines
+        for *ends, _, thickness_m in standing_walls(plan.walls, plan.doors):
+            line = self._grid(np.reshape(ends, (2, 2)))
+            cv2.polylines(free, [line], False, 0, max(1, int(thickness_m / self.cell_m)))
+        room_m = (np.asarray(ndimage.distance_transform_edt(free)) - 0.5) * self.cell_m
+        parts, _ = ndimage.label(room_m >= min(BODY_M, self.cell_m * 1.5) - 1e-6)
+        if not parts.any():
+            raise InputError("The floor of %(workshop)s has no room to walk.", workshop=plan.name)
+        self.open: Flags = (parts == np.bincount(parts[parts > 0]).argmax()).ravel()
+        self.room_m: Floats = room_m.ravel()
+        self.to_machine_m: Floats = np.full(free.size, np.inf)
+        self.facing_rad: Floats = np.zeros(free.size)  # towards the nearest machine
+        if machines.any():
+            nearest = np.asarray(ndimage.distance_transform_edt(machines == 0, None, False, True))
+            down, across = (nearest - np.indices(self._shape)).reshape(2, -1)
+            self.to_machine_m, self.facing_rad = np.hypot(down, across) * self.cell_m, np.arctan2(down, across)
+        self.zone: Ints = np.full(free.size, NO_ZONE)  # the smallest that is within a step of each cell
+        cost = 1 + 2.5 * np.clip(1.3 - self.room_m, 0, None)
+        shapes = [shapely.Polygon(zone.polygon).buffer(0.5) for zone in plan.zones]
+        for index in sorted(range(len(shapes)), key=lambda index: -shapes[index].area):
+            inside = cv2.fillPoly(np.zeros_like(free), [self._grid(shapely.get_coordinates(shapes[index]))], 1)
+            self.zone[inside.ravel() > 0] = index
+            cost[inside.ravel() > 0] *= 8 if plan.zones[index].no_entry else 2
+        self._graph = self._link(cost)
+        self._tree = lru_cache(maxsize=ROUTE_CACHE_BYTES // (4 * free.size))(self._grow)
+
+    def cells(self, xy: Floats) -> Ints:
+        column, row = np.moveaxis(self._grid(xy), -1, 0)
+        return np.ravel_multi_index((row, column), self._shape, mode="clip")
+
+    def xy(self, cells: Ints) -> Floats:
+        return np.stack([cells % self._columns, cells // self._columns], axis=-1) * self.cell_m + self._origin
+
+    def reaches(self, start: int, ends: Ints) -> Flags:
+        return self._tree(start)[ends] >= 0
+
+    def route(self, start: int, end: int) -> Floats:
+        """A smooth way to a cell that ``start`` reaches. Routes from the same start share their search."""
+        before = memoryview(self._tree(start))  # much quicker to index than an array
+        cells = [end]
+        while (cell := before[cells[-1]]) >= 0:
+            cells.append(cell)
+        path = self.xy(np.array(cells[::-1]))
+        rounding = (ndimage.uniform_filter1d(path, 9, axis=0, mode="nearest") - path)[1:-1]
+        spare_m = np.maximum(self.room_m[cells[-2:0:-1]] - BODY_M, 0)
+        path[1:-1] += rounding * np.minimum(1, spare_m / np.maximum(np.hypot(*rounding.T), 1e-9))[:, None]
+        return np.concatenate([path[:-1:2], path[-1:]])
+
+    def _grid(self, xy: Floats) -> Ints:
+        return np.rint((xy - self._origin) / self.cell_m).astype(np.int32)
+
+    def _link(self, cost: Floats) -> "sparse.csr_array[np.float64]":
+        cells = np.flatnonzero(self.open)
+        rows, columns = np.delete(np.indices((3, 3)).reshape(2, -1) - 1, 4, axis=1)
+        neighbours = cells[:, None] + rows * self._columns + columns
+        weights = (cost[cells, None] + cost[neighbours]) * np.hypot(rows, columns) * (self.cell_m / 2)
+        at, step = np.nonzero(self.open[neighbours])
+        ends = (cells[at].astype(np.int32), neighbours[at, step].astype(np.int32))
+        return sparse.csr_array((weights[at, step], ends), shape=(len(cost), len(cost)))
+
+    def _grow(self, start: int) -> Ints:
+        return dijkstra(self._graph, indices=start, return_predecessors=True, limit=REACH)[1]
+
+
+@lru_cache(maxsize=2)
+def _walkways(geometry: Plan) -> Walkways:
+    return Walkways(geometry)
+
+
+def walkways(plan: Plan) -> Walkways:
+    """Shared between the worlds of one plan, with the routes found so far."""
+    return _walkways(plan.model_copy(update={"shifts": (), "cameras": ()}))
