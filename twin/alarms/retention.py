@@ -2,10 +2,9 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import TypeAlias
 
-from django.db.models import Q
 from django.utils import timezone
 
 from twin.alarms.models import Evidence
@@ -26,13 +25,15 @@ def protect(periods_of: Protection) -> None:
 
 def expire_evidence(workshop: Workshop, now: datetime) -> None:
     oldest = now - timedelta(days=workshop.plan.alarm_policy.evidence_days)
-    expired = Evidence.objects.filter(alarm__workshop=workshop, taken__lt=oldest)
-    for periods_of in _protections:
-        for period in periods_of(workshop):
-            start, end = (datetime.fromtimestamp(time, UTC) for time in period)
-            expired = expired.filter(Q(alarm__opened__gt=end) | Q(alarm__closed__lt=start))
-    while batch := list(expired.order_by().values_list("pk", flat=True)[:BATCH]):
-        Evidence.objects.filter(pk__in=batch).delete()
+    kept = [period for periods_of in _protections for period in periods_of(workshop)]
+    old = Evidence.objects.filter(alarm__workshop=workshop, taken__lt=oldest).order_by()
+    expired = [
+        pk
+        for pk, opened, closed in old.values_list("pk", "alarm__opened", "alarm__closed")
+        if not any(opened.timestamp() <= end and start <= (closed or now).timestamp() for start, end in kept)
+    ]
+    for first in range(0, len(expired), BATCH):
+        Evidence.objects.filter(pk__in=expired[first : first + BATCH]).delete()
 
 
 def keep_expiring(stop: threading.Event) -> None:
