@@ -1,12 +1,6 @@
 from django.db import models
-from django.utils.translation import gettext_lazy as _
 
 from twin.layout.models import Workshop
-
-
-class Source(models.TextChoices):
-    PAGE = "page", _("A person")
-    API = "api", _("A machine")
 
 
 class Switch(models.Model):
@@ -14,7 +8,6 @@ class Switch(models.Model):
 
     workshop = models.ForeignKey(Workshop, models.CASCADE, related_name="switches", db_index=False)
     zone = models.SlugField(db_index=False)
-    source = models.CharField(max_length=10, choices=Source)
     sender = models.CharField(max_length=150, blank=True)  # a machine's token; blank for people
     by = models.CharField(max_length=150)
     operation = models.SlugField(blank=True, db_index=False)  # blank: normal work

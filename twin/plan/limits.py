@@ -28,10 +28,13 @@ class Operation(Named, Limits):
     lasts_s: float = Field(default=RELAXED_S, ge=1, le=MAX_RELAXED_S)  # how long one switch to it may relax a limit
 
 
-class Zone(Named, Limits):
+class ZoneLimits(Limits):
+    hold_s: Delay = 1.0  # how long a breach lasts before it alarms; no entry alarms at once
+    release_s: Delay = 3.0  # and how long it must be seen to be over before it clears
+
+
+class Zone(Named, ZoneLimits):
     polygon: Polygon
-    hold_s: Delay = 1.0
-    release_s: Delay = 3.0
     operations: tuple[Operation, ...] = Field(default=(), max_length=100)
 
     @field_validator("operations")

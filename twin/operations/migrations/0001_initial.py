@@ -18,7 +18,6 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('zone', models.SlugField(db_index=False)),
-                ('source', models.CharField(choices=[('page', 'A person'), ('api', 'A machine')], max_length=10)),
                 ('sender', models.CharField(blank=True, max_length=150)),
                 ('by', models.CharField(max_length=150)),
                 ('operation', models.SlugField(blank=True, db_index=False)),
