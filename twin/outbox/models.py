@@ -18,6 +18,7 @@ class Topic(models.TextChoices):
 
 
 TEST_TOPIC = "test"
+HEARTBEAT_TOPIC = "heartbeat"
 
 
 def every_topic() -> list[str]:
@@ -32,6 +33,7 @@ class Kind(models.TextChoices):
     WECOM = "wecom", _("WeCom")
     MQTT = "mqtt", _("MQTT")
     WEBHOOK = "webhook", _("Webhook")
+    MONITOR = "monitor", _("Heartbeat monitor")
     APPRISE = "apprise", _("Another service")
 
 
@@ -46,6 +48,12 @@ class Fallible(models.Model):
     @property
     def problem_text(self) -> str:
         return InputError(self.problem["template"], **self.problem["fields"]).render(gettext) if self.problem else ""
+
+
+def stored_problem(error: InputError | None) -> dict[str, object]:
+    if error is None:
+        return {}
+    return {"template": error.template, "fields": {name: str(value) for name, value in error.fields.items()}}
 
 
 class Receiver(Fallible):
@@ -86,9 +94,11 @@ class Delivery(Fallible):
     title = models.TextField()
     body = models.TextField()
     created = models.DateTimeField(default=timezone.now)
+    queued = models.DateTimeField(default=timezone.now)  # later than that, once someone has it sent again
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     attempts = models.PositiveIntegerField(default=0)
     next_attempt = models.DateTimeField(default=timezone.now)
+    stands_aside = models.BooleanField(default=False)  # refused again and again, so later messages do not wait for it
     finished = models.DateTimeField(null=True, blank=True, db_index=True)
 
     class Meta:

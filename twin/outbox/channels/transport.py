@@ -17,6 +17,10 @@ from vision.errors import InputError
 TIMEOUT_S = 8.0
 
 
+class Refused(InputError):
+    """The receiver is there but would not take this message. It may take the next."""
+
+
 @dataclass(frozen=True)
 class Message:
     topic: str

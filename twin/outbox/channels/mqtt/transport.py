@@ -8,8 +8,8 @@ from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
-from twin.outbox.channels.transport import TIMEOUT_S, Message, Transport, network_problem
-from twin.outbox.models import Receiver
+from twin.outbox.channels.transport import TIMEOUT_S, Message, Refused, Transport, network_problem
+from twin.outbox.models import HEARTBEAT_TOPIC, Receiver
 from vision.errors import InputError
 
 KEEPALIVE_S = 15
@@ -27,7 +27,7 @@ class MqttTransport(Transport):
     def send(self, message: Message) -> None:
         levels = [self.prefix, message.workshop, *message.topic.split(".")]
         self._publish("/".join(filter(None, levels)), message.to_json())
-        if message.topic == "heartbeat":
+        if message.topic == HEARTBEAT_TOPIC:
             self._announce("online")
 
     def report_stalled(self) -> None:
@@ -47,9 +47,9 @@ class MqttTransport(Transport):
             client = self.client if self.client and self.client.is_connected() else self._connect()
             client.publish(topic, payload, qos=1, retain=retain)
             if (answer := self._answer()).is_failure:
-                raise InputError(
-                    "The broker refused a message for %(topic)s: %(cause)s", topic=topic, cause=str(answer)
-                )
+                raise Refused("The broker refused a message for %(topic)s: %(cause)s", topic=topic, cause=str(answer))
+        except Refused:
+            raise
         except InputError:
             self.close()  # or paho would resend the message by itself, out of turn
             raise

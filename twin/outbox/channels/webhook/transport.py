@@ -3,14 +3,17 @@
 import base64
 import hmac
 import logging
+import ssl
 import time
+from functools import cache
 
 import httpx
 
-from twin.outbox.channels.transport import TIMEOUT_S, Message, Transport, network_problem
+from twin.outbox.channels.transport import TIMEOUT_S, Message, Refused, Transport, network_problem
 from vision.errors import InputError
 
 SECRET_PREFIX = "whsec_"
+ABOUT_THE_MESSAGE = {400, 409, 413, 415, 422, 500}
 
 logging.getLogger("httpx").setLevel(logging.WARNING)  # below that it logs every address, token and all
 
@@ -29,18 +32,37 @@ class WebhookTransport(Transport):
         )
         headers = {
             "Content-Type": "application/json",
-            "User-Agent": "Workshop Twin",
             "Webhook-Id": str(message.id),
             "Webhook-Timestamp": str(sent_at),
             "Webhook-Signature": f"v1,{base64.b64encode(signature).decode()}",
         }
-        try:
-            # Streamed, so that the answer's body, of whatever size, is never read.
-            with httpx.stream("POST", url, content=body, headers=headers, timeout=TIMEOUT_S) as response:
-                status = response.status_code
-        except (httpx.HTTPError, UnicodeError) as error:
-            raise network_problem(error, url.host) from None
-        if 300 <= status < 400:
-            raise InputError("%(host)s redirects to another address. Enter that address instead.", host=url.host)
-        if not 200 <= status < 300:
-            raise InputError("%(host)s answered with error %(status)s.", host=url.host, status=status)
+        call("POST", url, headers, body)
+
+
+class MonitorTransport(Transport):
+    """Calls the address that a monitor such as Healthchecks or Uptime Kuma expects to be called."""
+
+    def send(self, message: Message) -> None:
+        call("GET", httpx.URL(self.config["url"]), {})
+
+
+def call(method: str, url: httpx.URL, headers: dict[str, str], body: bytes | None = None) -> None:
+    headers = {"User-Agent": "Workshop Twin", **headers}
+    try:
+        # Streamed, so that the answer's body, of whatever size, is never read.
+        with httpx.stream(method, url, content=body, headers=headers, timeout=TIMEOUT_S, verify=_trust()) as response:
+            status = response.status_code
+    except (httpx.HTTPError, UnicodeError) as error:
+        raise network_problem(error, url.host) from None
+    if 300 <= status < 400:
+        raise InputError("%(host)s redirects to another address. Enter that address instead.", host=url.host)
+    if status in ABOUT_THE_MESSAGE:
+        raise Refused("%(host)s answered with error %(status)s.", host=url.host, status=status)
+    if not 200 <= status < 300:
+        raise InputError("%(host)s answered with error %(status)s.", host=url.host, status=status)
+
+
+@cache
+def _trust() -> ssl.SSLContext:
+    """The system's authorities, among which a site keeps its own. Loading them takes longer than a delivery."""
+    return ssl.create_default_context()

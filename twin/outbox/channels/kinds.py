@@ -1,0 +1,37 @@
+"""The form and the transport of each kind of receiver."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from django.utils.translation import gettext_lazy as _
+
+from twin.outbox.channels.apprise.forms import DingTalkForm, MailForm, ServiceForm, SlackForm, TeamsForm, WeComForm
+from twin.outbox.channels.apprise.transport import AppriseTransport, DingTalkTransport, MailTransport
+from twin.outbox.channels.forms import ReceiverForm
+from twin.outbox.channels.mqtt.forms import MqttForm
+from twin.outbox.channels.mqtt.transport import MqttTransport
+from twin.outbox.channels.transport import Transport
+from twin.outbox.channels.webhook.forms import MonitorForm, WebhookForm
+from twin.outbox.channels.webhook.transport import MonitorTransport, WebhookTransport
+from twin.outbox.models import Kind
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+
+class Channel(NamedTuple):
+    form: type[ReceiverForm]
+    transport: type[Transport]
+    summary: "StrOrPromise"
+
+
+CHANNELS: dict[str, Channel] = {
+    Kind.MAIL: Channel(MailForm, MailTransport, _("To any addresses, through your mail server.")),
+    Kind.TEAMS: Channel(TeamsForm, AppriseTransport, _("To a channel, through a workflow.")),
+    Kind.SLACK: Channel(SlackForm, AppriseTransport, _("To a channel, through an incoming webhook.")),
+    Kind.DINGTALK: Channel(DingTalkForm, DingTalkTransport, _("To a group, through its robot.")),
+    Kind.WECOM: Channel(WeComForm, AppriseTransport, _("To a group, through its robot.")),
+    Kind.MQTT: Channel(MqttForm, MqttTransport, _("To signal lamps, SCADA and other plant systems.")),
+    Kind.WEBHOOK: Channel(WebhookForm, WebhookTransport, _("Signed JSON, to a program of your own.")),
+    Kind.MONITOR: Channel(MonitorForm, MonitorTransport, _("Tells you when the twin itself has stopped.")),
+    Kind.APPRISE: Channel(ServiceForm, AppriseTransport, _("Telegram, ntfy, text messages and many more.")),
+}
