@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -24,7 +26,7 @@ class Chunk(models.Model):
 
 
 class Hour(models.Model):
-    """The roll-up of an hour's chunks: a tally by the minute, its heat, and its counts by the second."""
+    """The roll-up of an hour's chunks: a tally by the minute, its heat, and its counts as runs of seconds."""
 
     workshop = models.ForeignKey(Workshop, models.CASCADE, related_name="+", db_index=False)
     start = models.BigIntegerField()
@@ -32,7 +34,7 @@ class Hour(models.Model):
     chunk_bytes = models.BigIntegerField()  # 0 once its chunks are deleted
     tally = models.BinaryField()
     heat = models.BinaryField()
-    counts = models.BinaryField()
+    runs = models.BinaryField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["workshop", "start"], name="one_rollup_an_hour")]
@@ -59,7 +61,7 @@ class Day(models.Model):
 
 
 class LastSeen(models.Model):
-    """For each area, the count when it was last in full view and the time of that count."""
+    """The ``twin.history.sightings.Memory`` of each area."""
 
     workshop = models.OneToOneField(Workshop, models.CASCADE, related_name="+")
     areas = models.JSONField(default=dict)
@@ -84,13 +86,20 @@ class Lock(models.Model):
     def __str__(self) -> str:
         return self.reason
 
+    @property
+    def starts(self) -> datetime:
+        return datetime.fromtimestamp(self.start, self.workshop.tzinfo)
+
+    @property
+    def ends(self) -> datetime:
+        return datetime.fromtimestamp(self.end, self.workshop.tzinfo)
+
 
 class Retention(models.Model):
     """The server's one row of settings."""
 
     positions_days = models.PositiveIntegerField(_("Keep replays and paths for (days)"), default=90, validators=DAYS)
     totals_days = models.PositiveIntegerField(_("Keep report figures for (days)"), default=1095, validators=DAYS)
-    evidence_days = models.PositiveIntegerField(_("Keep alarm pictures for (days)"), default=30, validators=DAYS)
     max_history_gb = models.FloatField(_("Let history grow to (GB)"), default=20.0, validators=GIGABYTES)
     min_free_gb = models.FloatField(_("Keep free on the disk (GB)"), default=1.0, validators=GIGABYTES)
 

@@ -28,6 +28,7 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     "cameras": ("second", "name", "look"),
     "stays": ("second", "name", "stay_s"),
     "crossings": ("second", "name", "forward"),
+    "runs": ("second", "name", "length_s", "count", "look"),
     "tally": ("second", "name", *SUMS, *PEAKS),
     "heat": ("second", "x", "y", "person_s"),
 }

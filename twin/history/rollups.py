@@ -60,6 +60,17 @@ def combine(figures: Ints, groups: Ints, group_count: int) -> Ints:
     return totals
 
 
+def runs(recording: Recording) -> Recording:
+    """Each zone's seconds as stretches in which nothing changed."""
+    second, name, count, _, look = recording.in_series("zones")
+    if not len(second):
+        return Recording()
+    changed = (np.diff(second) != 1) | (np.diff(name) != 0) | (np.diff(count) != 0) | (np.diff(look) != 0)
+    first = np.flatnonzero(np.r_[True, changed])
+    rows = np.vstack([second[first], name[first], np.diff(first, append=len(second)), count[first], look[first]])
+    return Recording(recording.names, {"runs": rows})
+
+
 def heat(recording: Recording) -> Recording:
     """The seconds spent in each cell, from positions or from earlier heat."""
     _, _, person_x, person_y = recording["people"]

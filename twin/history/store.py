@@ -17,7 +17,7 @@ from vision.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-HOUR_BYTES = Length("tally") + Length("heat") + Length("counts")
+HOUR_BYTES = Length("tally") + Length("heat") + Length("runs")
 
 
 class PackedHour:
@@ -35,7 +35,7 @@ class PackedHour:
         return {
             "tally": encode(rollups.tally(self.recording)),
             "heat": encode(rollups.heat(self.recording)),
-            "counts": encode(self.recording.only("zones")),
+            "runs": encode(rollups.runs(self.recording)),
         }
 
 

@@ -1,0 +1,16 @@
+from django.apps import AppConfig
+
+
+class HistoryConfig(AppConfig):
+    name = "twin.history"
+
+    def ready(self) -> None:
+        from twin.alarms.retention import protect
+        from twin.history.locks import locked_periods
+        from twin.history.recorder import RunningRecorder
+        from twin.history.retention import keep_house
+        from twin.live import hooks
+
+        hooks.on_tick(RunningRecorder)
+        hooks.on_start(keep_house)
+        protect(locked_periods)
