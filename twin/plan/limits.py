@@ -8,6 +8,7 @@ from twin.plan.shapes import Named, Polygon, Value
 
 MAX_PEOPLE = 100_000
 MAX_DELAY_S = 600
+MAX_STAY_S = 7 * 24 * 3600
 RELAXED_S = 3600.0
 MAX_RELAXED_S = 24 * 3600
 Delay: TypeAlias = Annotated[float, Field(ge=0, le=MAX_DELAY_S)]
@@ -19,7 +20,7 @@ class Limits(Value):
     max_density: float | None = Field(default=None, gt=0, le=100)  # people/m²
     no_lone_working: bool = False
     no_entry: bool = False
-    max_stay_s: float | None = Field(default=None, gt=0, le=7 * 24 * 3600)
+    max_stay_s: float | None = Field(default=None, gt=0, le=MAX_STAY_S)
 
 
 class Operation(Named, Limits):
