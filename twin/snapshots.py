@@ -22,6 +22,7 @@ class ZoneSnapshot(TypedDict):
     limit: int | None
     breaches: list[str]
     operation: NotRequired[str | None]
+    operation_name: NotRequired[str | None]
     verified: NotRequired[bool]
     last_count: NotRequired[int | None]
     last_seen: NotRequired[float | None]
@@ -43,14 +44,20 @@ class Crowd(TypedDict):
 
 
 class AlarmSnapshot(TypedDict):
-    id: int
+    id: int | None  # None until it is stored
+    key: str
     kind: str
     subject: str
+    name: str
     opened: float
     acknowledged: bool
+    escalated: bool
     recording: bool
+    simulated: bool
     value: float | None
     limit: float | None
+    x: float | None
+    y: float | None
 
 
 class LineCounts(TypedDict):

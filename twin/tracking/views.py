@@ -1,48 +1,59 @@
-"""Where each camera hangs and what it sees, in the form that browsers draw."""
+"""What each camera should show of the people who are being followed."""
 
-from functools import lru_cache
-from typing import TypeAlias, TypedDict
+from dataclasses import dataclass
 
-import shapely
-from shapely.geometry.base import BaseGeometry
+import numpy as np
 
-from twin.plan.workshop import Plan
-from twin.tracking.coverage import Coverage
-from vision.camera import CameraModel
+from twin.tracking.bodies import RADIUS_M, STANDING, TOP_M
+from twin.tracking.overlaps import share_inside
+from twin.tracking.rig import Rig
+from twin.tracking.tables import Table
+from twin.tracking.tracks import Tracks
+from vision.arrays import Floats, Ints
 
-Ring: TypeAlias = list[list[float]]
-
-
-class CameraView(TypedDict):
-    position: list[float]
-    forward: list[float]  # the optical axis, one metre long
-    outline: Ring  # round all that it sees
-    areas: list[list[Ring]]  # exactly what it sees: polygons, each an outer ring and then its holes
+NEAREST_M = 0.3
+OUTSIDE_M = 1.5  # someone predicted this far outside a picture may yet be in it
+SEARCH_SD = 2.0
+FARTHEST_SEARCH_M = 3.0
 
 
-def camera_views(plan: Plan) -> dict[str, CameraView]:
-    """The calibrated cameras' views, by slug."""
-    coverage = Coverage(plan)
-    return {
-        camera.slug: _view(model, coverage.outline(camera.slug)) for camera in plan.cameras if (model := camera.model())
-    }
+@dataclass
+class Views(Table):
+    """One track in one camera's frame."""
+
+    camera: Ints
+    track: Ints
+    xy: Floats  # at the time of the frame
+    spread: Floats
+    rays: Floats  # the box that it should have
+    search: Floats  # and the one that any box of it must touch
+    framed: Floats  # the share of it that is inside the picture
 
 
-def polygon_rings(shape: BaseGeometry) -> list[list[Ring]]:
-    """Each polygon of a shape as its outer ring and then its holes, to the centimetre and left open."""
-    polygons = [part for part in shapely.get_parts(shape) if part.area]
-    return [
-        [shapely.get_coordinates(ring)[:-1].round(2).tolist() for ring in shapely.get_rings(polygon)]
-        for polygon in polygons
-    ]
+def expect(tracks: Tracks, rig: Rig, cameras: Ints, age_s: Floats, error_m: Floats) -> Views:
+    """Views of the tracks in the frames of ``cameras``. The last two arguments have an entry for every camera."""
+    axes, field = rig.axes[cameras], rig.field[cameras, :, None]
+    centres = np.vstack([tracks.state[:, :2].T, tracks.height_m / 2])
+    local = axes @ (centres - rig.position[cameras, :, None])
+    depth_m = local[:, 2:]
+    slack_m = (OUTSIDE_M + age_s[cameras] * 1.5)[:, None, None] * np.sqrt(1 + field**2)
+    near = (local[:, :2] > field[:, :2] * depth_m - slack_m[:, :2]) & (
+        local[:, :2] < field[:, 2:] * depth_m + slack_m[:, 2:]
+    )
+    frame, track = np.nonzero(near[:, 0] & near[:, 1] & (depth_m[:, 0] > NEAREST_M))
+    camera = cameras[frame]
+    xy, spread = tracks.places(track, age_s[camera])
 
-
-@lru_cache(maxsize=2048)
-def _view(model: CameraModel, seen: BaseGeometry) -> CameraView:
-    whole = polygon_rings(seen if isinstance(seen, shapely.Polygon) else seen.convex_hull)
-    return {
-        "position": model.position.round(3).tolist(),
-        "forward": model.axes[2].round(4).tolist(),
-        "outline": whole[0][0] if whole else [],
-        "areas": polygon_rings(seen),
-    }
+    half_m, axes = tracks.height_m[track, None] / 2, axes[frame]
+    centre = np.einsum("nij,nj->ni", axes, np.hstack([xy, half_m]) - rig.position[camera])
+    depth_m = np.maximum(centre[:, 2:], NEAREST_M)
+    ray = centre[:, :2] / depth_m
+    normal = axes[:, :2] - ray[:, :, None] * axes[:, 2:]
+    level2, upright2 = normal[..., 0] ** 2 + normal[..., 1] ** 2, normal[..., 2] ** 2
+    radius_m = RADIUS_M[STANDING] + (TOP_M[STANDING] - 2 * half_m) / 6  # the lower a body, the wider
+    reach = np.sqrt(radius_m**2 * level2 + half_m**2 * upright2) / depth_m
+    doubt_m = SEARCH_SD * np.sqrt((spread[:, 0] + spread[:, 2]) / 2 + error_m[camera] ** 2)
+    margin = reach + np.minimum(doubt_m, FARTHEST_SEARCH_M)[:, None] * np.sqrt(level2) / depth_m
+    rays = np.hstack([ray - reach, ray + reach])
+    search = np.hstack([ray - margin, ray + margin])
+    return Views(camera, track, xy, spread, rays, search, share_inside(rays, rig.field[camera]))

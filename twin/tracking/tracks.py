@@ -1,0 +1,98 @@
+"""Everyone who is, or may be, on the floor, and the Kalman filter that moves them."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from twin.tracking import ellipses
+from twin.tracking.tables import Table, sums
+from vision.arrays import Flags, Floats, Ints
+
+AGILITY = 0.7  # m²/s³: how freely people change their pace and their way
+WAITING_AGILITY = 0.03  # of someone who stood still when last seen
+MOMENTUM_S = 6.0
+PACE_SD = 0.9  # m/s along each axis, of someone seen for the first time
+STILL_M_S = 0.45
+TERMS = np.array([[0, 1, 3, 4], [1, 2, 4, 5], [3, 4, 6, 7], [4, 5, 7, 8]])  # three ellipses as one 4×4 matrix
+
+
+@dataclass
+class Tracks(Table):
+    key: Ints
+    id: Ints  # 0 until first believed
+    state: Floats  # x, y, vx, vy
+    covariance: Floats
+    log_odds: Floats  # that this is a person
+    believed: Flags
+    support: Floats  # how many cameras have lately been finding it
+    height_m: Floats  # in its present posture
+    origin: Floats
+    walked: Flags
+    born: Floats
+    seen_at: Floats
+    framed_at: Floats  # when it was last inside any camera's picture, hidden or not
+    camera: Ints  # the one that found it last
+
+    @classmethod
+    def starting(cls, keys: Ints, xy: Floats, spread: Floats, cameras: Ints, times: Floats, time: float) -> Self:
+        """Tracks at ``time`` for those first seen at ``times``."""
+        count, age_s = len(keys), (time - times)[:, None]
+        pace = np.tile(PACE_SD**2 * ellipses.ROUND, (count, 1))
+        return cls(
+            key=keys,
+            id=np.zeros(count, int),
+            state=np.hstack([xy, np.zeros((count, 2))]),
+            covariance=np.hstack([spread + pace * age_s**2, pace * age_s, pace])[:, TERMS],
+            log_odds=np.zeros(count),
+            believed=np.zeros(count, bool),
+            support=np.zeros(count),
+            height_m=np.zeros(count),
+            origin=xy,
+            walked=np.zeros(count, bool),
+            born=times,
+            seen_at=times.copy(),
+            framed_at=times.copy(),
+            camera=cameras,
+        )
+
+    @property
+    def speed(self) -> Floats:
+        return np.hypot(self.state[:, 2], self.state[:, 3])
+
+    def advance(self, seconds: float, unseen: Flags) -> None:
+        """Move on in time. Whoever stood still and is now ``unseen`` stays put instead of drifting."""
+        waiting = unseen & (self.speed < STILL_M_S)
+        self.state[waiting, 2:] = 0
+        self.covariance[waiting, 2:] *= math.exp(-2 * seconds)
+        self.covariance[waiting, :, 2:] *= math.exp(-2 * seconds)
+        kept = math.exp(-seconds / MOMENTUM_S)
+        step = np.outer([1, MOMENTUM_S * (1 - kept), 0, kept], [1, 0, 0, 1]).reshape(2, 2, 2, 2)
+        step = step.transpose(0, 2, 1, 3).reshape(4, 4)
+        noise = np.outer([seconds**3 / 3, seconds**2 / 2, seconds], ellipses.ROUND).ravel()[TERMS]
+        self.state = self.state @ step.T
+        self.covariance = step @ self.covariance @ step.T
+        self.covariance += np.where(waiting, WAITING_AGILITY, AGILITY)[:, None, None] * noise
+
+    def places(self, rows: Ints, age_s: Floats) -> tuple[Floats, Floats]:
+        """Where these tracks were ``age_s`` ago, with the ellipses."""
+        state, age_s = self.state[rows], age_s[:, None]
+        terms = self.covariance.reshape(-1, 16)[:, [0, 1, 5, 2, 3, 7, 10, 11, 15]][rows]
+        spread = terms[:, :3] - 2 * age_s * terms[:, 3:6] + age_s**2 * terms[:, 6:] + _wander(age_s)
+        return state[:, :2] - age_s * state[:, 2:], spread
+
+    def correct(self, rows: Ints, offset: Floats, spread: Floats, age_s: Floats) -> None:
+        """Fuse sightings, any number for a track, that lay ``offset`` from where it was ``age_s`` ago."""
+        age_s = age_s[:, None]
+        weight = ellipses.inverse(spread + _wander(age_s))
+        pull = ellipses.times(weight, offset)
+        terms = np.hstack([weight, -age_s * weight, age_s**2 * weight, pull, -age_s * pull])
+        totals = sums(rows, terms, len(self))
+        covariance = np.linalg.solve(np.eye(4) + self.covariance @ totals[:, TERMS], self.covariance)
+        self.covariance = (covariance + covariance.transpose(0, 2, 1)) / 2
+        self.state = self.state + np.einsum("nij,nj->ni", self.covariance, totals[:, 9:])
+
+
+def _wander(age_s: Floats) -> Floats:
+    return AGILITY / 3 * age_s**3 * ellipses.ROUND
