@@ -1,13 +1,24 @@
 """The things on a floor. Coordinates are metres."""
 
+from collections.abc import Container
+from itertools import count
 from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
 
+MOST_CORNERS = 2000
+MOST_WALLS = 50_000
+MOST_MACHINES = 5000
+
 Slug: TypeAlias = Annotated[str, Field(pattern=r"^[-a-zA-Z0-9_]{1,50}$")]
 Metres: TypeAlias = Annotated[float, Field(ge=-1e7, le=1e7)]
 Point: TypeAlias = tuple[Metres, Metres]
-Polygon: TypeAlias = Annotated[tuple[Point, ...], Field(min_length=3, max_length=2000)]
+Polygon: TypeAlias = Annotated[tuple[Point, ...], Field(min_length=3, max_length=MOST_CORNERS)]
+
+
+def unused_slug(wanted: str, taken: Container[str]) -> str:
+    """The wanted slug, or that with the first number that makes it new."""
+    return next(slug for n in count(1) if (slug := f"{wanted[:44]}-{n}" if n > 1 else wanted) not in taken)
 
 
 class Value(BaseModel):
