@@ -8,7 +8,7 @@ import numpy as np
 
 from twin.plan.workshop import Plan
 from twin.tracking.obstacles import standing_walls
-from vision.arrays import Floats, Image
+from vision.arrays import Flags, Floats, Image
 from vision.camera import CameraModel
 
 Colour: TypeAlias = tuple[float, float, float] | Floats  # blue, green, red, from 0 to 255
@@ -60,6 +60,11 @@ class Canvas:
 
     def depth_m(self) -> Floats:
         return 1 / np.maximum(self.through_lens(self.nearness), 1 / FAR_M)
+
+    def below_horizon(self) -> Flags:
+        a, b, c = (self.model.axes[:, 2] @ self._to_rays).tolist()
+        below: Flags = a * self._across + c < -b * self._down[:, None]
+        return below
 
     def draw(self, solids: Sequence[Solid], picture: Image | None = None, sun: Floats = SUN) -> None:
         """Add solids to the depths, and paint them into the picture if there is one."""

@@ -14,10 +14,17 @@ from vision.arrays import Floats, Ints
 
 AT_POST_S = 70.0  # on average, between errands
 ERRAND_S = (4.0, 35.0)
-GATHERING_S = (15.0, 40.0)
-FIRST_GATHERING_S = 2.0
+GATHERING_S = (20.0, 45.0)
 SHOULDER_TO_SHOULDER_M = 0.75
 ERRAND_ACTIVITIES = (Activity.STAND, Activity.STAND, Activity.WORK, Activity.BEND, Activity.CROUCH)
+
+
+@dataclass(frozen=True)
+class Crowding:
+    """Gatherings take the zones in turn, and then the open floor. The seed says which comes first."""
+
+    every_s: float  # on average; 0 for none
+    first_s: float
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,7 @@ class Schedule:
     """Everyone is at their post at the start and at the end, so that it can be played in a loop."""
 
     def __init__(
-        self, plan: Plan, ways: Walkways, workers: int, duration_s: float, crowd_every_s: float, seed: int
+        self, plan: Plan, ways: Walkways, workers: int, duration_s: float, crowding: Crowding, seed: int
     ) -> None:
         self._plan, self._ways, self._duration_s = plan, ways, duration_s
         self._rng = rng = np.random.default_rng(seed)
@@ -56,15 +63,16 @@ class Schedule:
         self._residents = np.bincount(self._post_zone % len(self._capacity), minlength=len(self._capacity))
         self._paired = np.array([*(zone.no_lone_working for zone in plan.zones), False])
         self._stay_s = np.array([*(zone.max_stay_s or np.inf for zone in plan.zones), np.inf])
-        gathering = -1
+        gathering, turn = -1, seed
         due = [(rng.uniform(0, AT_POST_S), worker) for worker in range(workers)]
-        due += [(FIRST_GATHERING_S, gathering)] if crowd_every_s and workers else []
+        due += [(crowding.first_s, gathering)] if crowding.every_s and workers else []
         heapq.heapify(due)
         while due and due[0][0] < duration_s:
             time, who = heapq.heappop(due)
             if who == gathering:
-                self._gather(time)
-                heapq.heappush(due, (time + crowd_every_s * rng.uniform(0.6, 1.4), who))
+                self._gather(time, turn)
+                turn += 1
+                heapq.heappush(due, (time + crowding.every_s * rng.uniform(0.6, 1.4), who))
                 continue
             if self._back_s[who] <= time:
                 self._run_errand(who, time)
@@ -90,8 +98,8 @@ class Schedule:
         self._taken_until_s[place] = trip.end_s
         self._send(worker, trip, places.zone[place])
 
-    def _gather(self, time: float) -> None:
-        """The first gathering is in the first zone that the crew can overfill; later ones are anywhere."""
+    def _gather(self, time: float, turn: int) -> None:
+        """Call the nearest people who are at their posts, one or two more than are allowed, into a circle."""
         rng, zones = self._rng, self.places.zone
         idle = np.flatnonzero((self._back_s <= time) & ~self._paired[self._post_zone])
         wanted = self._capacity - self._residents + 1
@@ -105,7 +113,7 @@ class Schedule:
         ]
         if not choices:
             return
-        zone = choices[0 if time == FIRST_GATHERING_S else rng.integers(len(choices))]
+        zone = choices[turn % len(choices)]
         spots, centre = self._ring(zone, wanted[zone] + rng.integers(2), time)
         idle = idle if zone == NO_ZONE else idle[self._post_zone[idle] != zone]
         nearest = idle[np.argsort(np.hypot(*(self._xy[idle] - centre).T))].tolist()
@@ -125,7 +133,7 @@ class Schedule:
     def _ring(self, zone: int, count: int, time: float) -> tuple[Ints, Floats]:
         """Cells for a circle of people, and its centre: one of the roomiest spots of the zone, away from its edge."""
         ways, rng = self._ways, self._rng
-        radius_m = max(0.5, count * SHOULDER_TO_SHOULDER_M / math.tau)
+        radius_m = max(0.7, count * SHOULDER_TO_SHOULDER_M / math.tau)
         angles = (np.arange(count) + rng.uniform(-0.1, 0.1, count)) * math.tau / count + rng.uniform(0, math.tau)
         around = np.column_stack([np.cos(angles), np.sin(angles)])
         centres = ways.xy(rng.choice(np.flatnonzero((ways.zone == zone) & ways.open), 80))

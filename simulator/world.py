@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
 from simulator.bodies import PHASES, STRIDE_M, Activity, Bodies
-from simulator.schedule import Schedule, Trip
+from simulator.schedule import Crowding, Schedule, Trip
 from simulator.walkways import BODY_M, walkways
 from twin.plan.workshop import Plan
 from vision.arrays import Floats
@@ -30,7 +30,13 @@ class World:
     """The same arguments give the same world. It never changes, so threads may share it; past its end it repeats."""
 
     def __init__(
-        self, plan: Plan, workers: int = 40, seed: int = 0, duration_s: float = 600.0, crowd_every_s: float = 180.0
+        self,
+        plan: Plan,
+        workers: int = 40,
+        seed: int = 0,
+        duration_s: float = 600.0,
+        crowd_every_s: float = 180.0,
+        first_crowd_s: float = 2.0,
     ) -> None:
         if not 0 <= workers <= MOST_WORKERS:
             raise InputError("The number of workers must be from 0 to %(most)s.", most=MOST_WORKERS)
@@ -41,7 +47,7 @@ class World:
         self.plan, self.workers, self.seed, self.duration_s = plan, workers, seed, duration_s
         self._loop_s = max(duration_s, SHORTEST_LOOP_S)
         self._ways = walkways(plan)
-        schedule = Schedule(plan, self._ways, workers, self._loop_s, crowd_every_s, seed)
+        schedule = Schedule(plan, self._ways, workers, self._loop_s, Crowding(crowd_every_s, first_crowd_s), seed)
         rng = np.random.default_rng([seed, 1])
         self._height_m = rng.normal(1.72, 0.07, workers).clip(1.55, 1.92)
         self._habits = AT_POST[rng.integers(len(AT_POST), size=(workers, 64))]

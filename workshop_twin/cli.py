@@ -9,7 +9,7 @@ from django.core.management import execute_from_command_line
 from workshop_twin.supervisor import exit_with_supervisor
 
 # These need no database, so they start without the apps and leave TWIN_HOME alone.
-STANDALONE_COMMANDS = {"detect", "edge", "replay", "train"}
+STANDALONE_COMMANDS = {"detect", "edge", "replay", "simulate", "train"}
 
 USAGE = """\
 usage: workshop-twin COMMAND [options]
@@ -27,6 +27,7 @@ Manage it
 Work on recordings
   detect            Find the people in a video or a folder of images
   replay            Run the engine over recorded observations
+  simulate          Make a simulated recording of a workshop, with its truth
   train             Train a model
 
 `workshop-twin COMMAND --help` lists a command's options."""
