@@ -51,9 +51,19 @@ class DatabaseCommand(TwinCommand):
             with FileLock(settings.TWIN_HOME / "migrate.lock"):
                 executor = MigrationExecutor(connection)
                 if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                    if not executor.loader.applied_migrations:
+                        make_space_returnable()
                     call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         except DatabaseError as error:
             raise InputError("Cannot open the database: %(cause)s", cause=str(error)) from error
+
+
+def make_space_returnable() -> None:
+    """Let SQLite give back the space of deleted history. It is set once, as setting it takes the write lock."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA auto_vacuum=INCREMENTAL")
+            cursor.execute("VACUUM")
 
 
 def one_line(text: str) -> str:

@@ -1,0 +1,19 @@
+"""The ASGI application. Run it with ``serve``, which starts the engine beside it."""
+
+import os
+from typing import Any
+
+from channels.routing import ProtocolTypeRouter, URLRouter
+from django.core.asgi import get_asgi_application
+from django.urls import path, re_path
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "workshop_twin.settings")
+pages = get_asgi_application()
+
+from twin.live.sockets import refuse_socket, snapshot_socket  # noqa: E402  (it needs the apps to be loaded)
+
+sockets: list[Any] = [
+    path("ws/workshops/<slug:workshop>/", snapshot_socket),  # type: ignore[arg-type]
+    re_path("", refuse_socket),  # type: ignore[arg-type]
+]
+application = ProtocolTypeRouter({"http": pages, "websocket": URLRouter(sockets)})
