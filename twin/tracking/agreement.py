@@ -1,6 +1,7 @@
 """How well each camera agrees with the others about the people whom they share."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -9,9 +10,9 @@ from twin.tracking import ellipses
 from twin.tracking.tables import Table, sums
 from vision.arrays import Flags, Floats, Ints
 
-AUDIT_S = 0.45
 LEAST_ERROR_M = 0.12  # no calibration is trusted further
 FIRST_ERROR_M = 0.2
+TRUSTED_M = 0.45
 MOST_ERROR_M = 2.0
 MEDIAN_DISTANCE2 = 1.386  # of χ² with two degrees of freedom
 STRAY_M = 4.0  # how far from a person whom it missed a camera's box may be taken for that person, misplaced
@@ -33,33 +34,35 @@ class Looks(Table):
     spread: Floats  # by geometry alone
 
 
-class Agreement:
-    """Each camera is compared with what the others say without it, so that none can vouch for itself."""
+@dataclass
+class Agreement(Table):
+    """A row for each camera. Each is compared with what the others say without it, so none can vouch for itself."""
 
-    def __init__(self, cameras: int) -> None:
-        self.error_m = np.full(cameras, FIRST_ERROR_M)  # the deviation that its geometry does not explain
-        self.recall = np.full(cameras, USUAL_RECALL)  # how often it finds those whom the others find
-        self.bias = np.zeros((cameras, 2))
-        self.astray = np.zeros(cameras)  # the share of its boxes that are far from where the others put the person
-        self.suspect_s = np.zeros(cameras)
-        self.disagrees = np.zeros(cameras, bool)
-        self._looks: list[Looks] = []
-        self._audited = -np.inf
+    error_m: Floats  # the deviation that its geometry does not explain
+    recall: Floats  # how often it finds those whom the others find
+    bias: Floats
+    suspect_s: Floats
+    disagrees: Flags
+
+    @classmethod
+    def fresh(cls, cameras: int) -> Self:
+        error_m, recall = np.full(cameras, FIRST_ERROR_M), np.full(cameras, USUAL_RECALL)
+        return cls(error_m, recall, np.zeros((cameras, 2)), np.zeros(cameras), np.zeros(cameras, bool))
 
     @property
     def trust(self) -> Floats:
-        trust: Floats = np.clip((0.45 / self.error_m) ** 2, 0.2, 1)
+        """The weight of a camera's boxes. It is never nil: no other camera may see that place."""
+        trust: Floats = np.clip((TRUSTED_M / self.error_m) ** 2, 0.2, 1)
         return trust
 
-    def note(self, looks: Looks, time: float) -> None:
-        self._looks.append(looks)
-        if time - self._audited >= AUDIT_S:
-            looks, self._looks = Looks.joined(self._looks), []
-            if len(looks) and len(self.error_m) > 1:
-                self._audit(looks, min(time - self._audited, 1.0))
-            self._audited = time
+    @property
+    def alertness(self) -> Floats:
+        """The weight of a camera's misses."""
+        alertness: Floats = np.log1p(-np.minimum(self.recall, USUAL_RECALL)) / np.log1p(-USUAL_RECALL) * self.trust
+        return alertness
 
-    def _audit(self, looks: Looks, seconds: float) -> None:
+    def audit(self, looks: Looks, seconds: float) -> None:
+        """Learn from the looks of the last ``seconds``."""
         cameras = len(self.error_m)
         # One row for each camera and track: its last box, if it had any.
         looks = looks[np.argsort(looks.found, kind="stable")[::-1]]

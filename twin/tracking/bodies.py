@@ -43,7 +43,7 @@ class Sightings(Table):
     rays: Floats
     score: Floats
     likeness: Floats  # to a person, by size and shape, from 0 to 1
-    doubled: Floats  # how much of the box lies in a surer one, as a detector's second box on one person does
+    doubled: Floats  # towards 1 where the box lies inside a surer one, as a detector's second box on one person does
     xy: Floats
     spread: Floats  # ellipses
     log_odds: Floats  # against the likeliest posture
@@ -55,7 +55,8 @@ def locate(boxes: Boxes, rig: Rig) -> Sightings:
     i, j = overlapping(boxes.camera, boxes.rays, boxes.camera, boxes.rays)
     own, other = boxes.rays[i], boxes.rays[j]
     inside = share_inside(own, other) * (i != j)
-    doubled = maxima(i, inside * (boxes.score[j] >= boxes.score[i]), len(boxes))
+    rank = boxes.score + 1e-6 * boxes.size_px
+    doubled = np.clip((maxima(i, inside * (rank[j] > rank[i]), len(boxes)) - 0.5) / 0.4, 0, 1)
 
     log_odds += PRIOR
     short = np.flatnonzero(log_odds[:, LEGS_HIDDEN] + BEHIND_SOMETHING - PRIOR[LEGS_HIDDEN] > log_odds[:, STANDING] - 1)

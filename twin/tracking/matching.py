@@ -9,10 +9,14 @@ from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 from twin.tracking import ellipses
 from twin.tracking.bodies import Sightings
 from twin.tracking.tables import Table
+from twin.tracking.tracks import Tracks
 from twin.tracking.views import Views
 from vision.arrays import Floats, Ints
 
 EXPECTED = 4.3  # log odds of a box that is a known person's against a new or false one, at a density of one per m²
+SUPPORTED = 0.7
+WEAK = 1.5
+DOUBLED = 1.0
 GATE = 20.0  # squared deviations
 
 
@@ -28,8 +32,10 @@ class Pairs(Table):
     gain: Floats  # log odds against the two being strangers
 
 
-def weigh(views: Views, sightings: Sightings, view: Ints, box: Ints, prior: Floats) -> Pairs:
-    """Those of the pairs of ``view`` and ``box`` that are credible; ``prior`` adds to each one's log odds."""
+def weigh(tracks: Tracks, views: Views, sightings: Sightings, strength: Floats, view: Ints, box: Ints) -> Pairs:
+    """Those of the pairs of ``view`` and ``box`` that are credible."""
+    claim = SUPPORTED * np.log(tracks.support + 0.3) - np.logaddexp(0, -tracks.log_odds)
+    prior = claim[views.track][view] + (WEAK * (strength - 1) - DOUBLED * sightings.doubled)[box]
     offset = sightings.xy.take(box, axis=0) - views.xy.take(view, axis=0)[:, None]
     spread = sightings.spread.take(box, axis=0) + views.spread.take(view, axis=0)[:, None]
     distance2 = ellipses.distance2(spread, offset)

@@ -3,7 +3,11 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from twin.tracking import ellipses
+from twin.tracking import belief, ellipses
+from twin.tracking.bodies import TOP_M, Sightings
+from twin.tracking.frames import LOOK_S, Round
+from twin.tracking.tables import maxima, sums
+from twin.tracking.tracks import Tracks
 from vision.arrays import Floats, Ints
 
 NEIGHBOURS = 12
@@ -11,7 +15,24 @@ FARTHEST_M = 4.0
 GATE = 9.0  # squared deviations
 
 
-def gather(cameras: Ints, xy: Floats, spread: Floats) -> Ints:
+def newcomers(seen: Sightings, worths: Floats, first_key: int, frames: Round) -> Tracks:
+    """Tracks for these sightings, each taken in its likeliest posture."""
+    rows, posture = np.arange(len(seen)), seen.log_odds.argmax(axis=1)
+    xy, spread = seen.xy[rows, posture], seen.spread[rows, posture]
+    _, first, group = np.unique(_gather(seen.camera, xy, spread), return_index=True, return_inverse=True)
+    count, camera, weight = len(first), seen.camera[first], ellipses.inverse(spread)
+    spread = ellipses.inverse(sums(group, weight, count))
+    xy = ellipses.times(spread, sums(group, ellipses.times(weight, xy), count))
+    tracks = Tracks.starting(first_key + np.arange(count), xy, spread, camera, frames.times[camera], frames.time)
+    # People do not appear from nowhere, but a camera that has just come on finds those who were there all along.
+    prior = np.where(frames.resumed[camera], belief.FIRST_SIGHT, belief.BIRTH)
+    tracks.log_odds = prior + belief.FOUND * sums(group, np.maximum(worths, 0), count)
+    tracks.support = sums(group, frames.looks[seen.camera] * LOOK_S, count)
+    tracks.height_m = maxima(group, TOP_M[posture], count)
+    return tracks
+
+
+def _gather(cameras: Ints, xy: Floats, spread: Floats) -> Ints:
     """A group number for each sighting. Groups grow closest pair first, and hold at most one box of a camera."""
     groups = list(range(len(xy)))
     if len(set(cameras.tolist())) < 2:
@@ -37,4 +58,4 @@ def gather(cameras: Ints, xy: Floats, spread: Floats) -> Ints:
             members[a] |= members[b]
             for row in members[b].values():
                 groups[row] = a
-    return np.unique(groups, return_inverse=True)[1]
+    return np.array(groups)

@@ -1,32 +1,23 @@
-"""A workshop's calibrated cameras as arrays, and their frames in the order in which they are fused."""
+"""A workshop's calibrated cameras as arrays, and their boxes free of lens distortion."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 
-from twin.observations import Observation
 from twin.plan.workshop import Plan
 from twin.tracking.coverage import Coverage
+from twin.tracking.frames import Frame
 from twin.tracking.tables import Table
 from vision.arrays import Flags, Floats, Ints
 from vision.camera import CameraModel
 
 LOWEST_SCORE = 0.1
 BORDER = 0.005  # of the picture's side: a box's edge this near the border may be the border's doing
-ROUND_S = 0.25  # frames this close in time are fused together
-NEWS_S = 0.07  # a camera's frames that are closer than this tell the same story
 EDGE_MIDDLES = np.array(  # corners to the middles of the left, top, right and bottom edges
     [[2, 0, 1, 0, 0, 0, 1, 0], [0, 1, 0, 2, 0, 1, 0, 0], [0, 0, 1, 0, 2, 0, 1, 0], [0, 1, 0, 0, 0, 1, 0, 2]]
 ) / 2  # fmt: skip
-
-
-@dataclass(frozen=True, slots=True)
-class Frame:
-    camera: int
-    time: float
-    observation: Observation
 
 
 @dataclass
@@ -53,6 +44,9 @@ class Rig:
 
     def __len__(self) -> int:
         return len(self.slugs)
+
+    def model(self, slug: str) -> CameraModel | None:
+        return self.models[self.numbers[slug]] if slug in self.numbers else None
 
     def sees(self, cameras: Ints, xy: Floats, height_m: float) -> Flags:
         """Whether each camera sees this height above its spot, past the walls and machines."""
@@ -81,26 +75,6 @@ class Rig:
         cameras = np.repeat([frame.camera for frame in frames], counts)
         boxes = Boxes(cameras, rays, np.abs(shares - (0, 0, 1, 1)) <= BORDER, size_px, rows[:, 4])
         return boxes[(boxes.score >= LOWEST_SCORE) & (rays[:, 2] > rays[:, 0]) & (rays[:, 3] > rays[:, 1])]
-
-
-def rounds(frames: Sequence[Frame]) -> Iterator[list[Frame]]:
-    """The frames from oldest to newest, in groups of nearly one time in which no camera speaks twice."""
-    kept: list[Frame] = []
-    following: dict[int, float] = {}
-    for frame in reversed(sorted(frames, key=lambda frame: (frame.time, frame.camera))):
-        if following.get(frame.camera, np.inf) - frame.time >= NEWS_S:
-            following[frame.camera] = frame.time
-            kept.append(frame)
-    group: dict[int, Frame] = {}
-    start = 0.0
-    for frame in reversed(kept):
-        if group and (frame.camera in group or frame.time - start > ROUND_S):
-            yield list(group.values())
-            group = {}
-        start = start if group else frame.time
-        group[frame.camera] = frame
-    if group:
-        yield list(group.values())
 
 
 def _field(model: CameraModel) -> Floats:

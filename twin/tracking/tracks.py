@@ -26,14 +26,15 @@ class Tracks(Table):
     covariance: Floats
     log_odds: Floats  # that this is a person
     believed: Flags
-    support: Floats  # how many cameras have lately been finding it
+    support: Floats  # how many cameras have been finding it in the last second or so
     height_m: Floats  # in its present posture
     origin: Floats
     walked: Flags
     born: Floats
     seen_at: Floats
-    framed_at: Floats  # when it was last inside any camera's picture, hidden or not
     camera: Ints  # the one that found it last
+    missed_s: Floats  # for how long that camera has been looking in vain; its silence is no evidence
+    outside_s: Floats  # for how long it has been outside every picture; negative until another frame is due
 
     @classmethod
     def starting(cls, keys: Ints, xy: Floats, spread: Floats, cameras: Ints, times: Floats, time: float) -> Self:
@@ -53,20 +54,26 @@ class Tracks(Table):
             walked=np.zeros(count, bool),
             born=times,
             seen_at=times.copy(),
-            framed_at=times.copy(),
             camera=cameras,
+            missed_s=np.zeros(count),
+            outside_s=np.full(count, -1.0),
         )
+
+    @classmethod
+    def none(cls) -> Self:
+        return cls.starting(np.zeros(0, int), np.zeros((0, 2)), np.zeros((0, 3)), np.zeros(0, int), np.zeros(0), 0.0)
 
     @property
     def speed(self) -> Floats:
         return np.hypot(self.state[:, 2], self.state[:, 3])
 
-    def advance(self, seconds: float, unseen: Flags) -> None:
-        """Move on in time. Whoever stood still and is now ``unseen`` stays put instead of drifting."""
-        waiting = unseen & (self.speed < STILL_M_S)
+    def advance(self, seconds: float) -> None:
+        """Move on in time. Whoever stood still and is now hidden stays put instead of drifting."""
+        waiting = (self.missed_s > 0.3) & (self.speed < STILL_M_S)
         self.state[waiting, 2:] = 0
         self.covariance[waiting, 2:] *= math.exp(-2 * seconds)
         self.covariance[waiting, :, 2:] *= math.exp(-2 * seconds)
+        self.support *= math.exp(-seconds)
         kept = math.exp(-seconds / MOMENTUM_S)
         step = np.outer([1, MOMENTUM_S * (1 - kept), 0, kept], [1, 0, 0, 1]).reshape(2, 2, 2, 2)
         step = step.transpose(0, 2, 1, 3).reshape(4, 4)

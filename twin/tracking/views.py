@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from twin.tracking.bodies import RADIUS_M, STANDING, TOP_M
+from twin.tracking.frames import Round
 from twin.tracking.overlaps import share_inside
 from twin.tracking.rig import Rig
 from twin.tracking.tables import Table
@@ -30,8 +31,9 @@ class Views(Table):
     framed: Floats  # the share of it that is inside the picture
 
 
-def expect(tracks: Tracks, rig: Rig, cameras: Ints, age_s: Floats, error_m: Floats) -> Views:
-    """Views of the tracks in the frames of ``cameras``. The last two arguments have an entry for every camera."""
+def expect(tracks: Tracks, rig: Rig, frames: Round, error_m: Floats) -> Views:
+    """Views of the tracks that are in or near each frame. ``error_m`` is each camera's."""
+    cameras, age_s = frames.cameras, frames.age_s
     axes, field = rig.axes[cameras], rig.field[cameras, :, None]
     centres = np.vstack([tracks.state[:, :2].T, tracks.height_m / 2])
     local = axes @ (centres - rig.position[cameras, :, None])

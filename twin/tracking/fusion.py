@@ -1,0 +1,100 @@
+"""One round of frames, worked into the tracks."""
+
+import numpy as np
+
+from twin.tracking import belief, ellipses
+from twin.tracking.agreement import Agreement, Looks
+from twin.tracking.bodies import TOP_M, locate
+from twin.tracking.frames import LOOK_S, Round
+from twin.tracking.matching import assign, weigh
+from twin.tracking.newcomers import newcomers
+from twin.tracking.overlaps import overlapping
+from twin.tracking.rig import Rig
+from twin.tracking.scores import ScoreScales
+from twin.tracking.tables import maxima, sums
+from twin.tracking.tracks import Tracks
+from twin.tracking.views import expect
+
+OUTLIER = 6.0  # squared deviations, past which a box pulls no harder
+WEAKEST_NEWCOMER = -0.2  # such boxes never make a person, but their track keeps a passer-by's from sticking to them
+WALKED_M = 2.0
+
+
+class Fusion:
+    """Making it decides which box is whose; the methods then change the tracks, in the order in which they stand."""
+
+    def __init__(self, tracks: Tracks, frames: Round, rig: Rig, agreement: Agreement, scales: ScoreScales) -> None:
+        self._tracks, self._frames, self._rig, self._agreement = tracks, frames, rig, agreement
+        self._error = agreement.error_m[:, None] ** 2 * ellipses.ROUND
+        self._seen = seen = locate(rig.boxes(frames.frames), rig)
+        seen.spread += self._error[seen.camera, None]
+        self._strength = scales.strength(seen.camera, seen.score)
+        self._worth = belief.worth(seen, self._strength, agreement.trust[seen.camera])
+
+        self._views = views = expect(tracks, rig, frames, agreement.error_m)
+        view, box = overlapping(views.camera, views.search, seen.camera, seen.rays)
+        pairs = weigh(tracks, views, seen, self._strength, view, box)
+        self._hits = hits = assign(pairs)
+        self._track, self._camera = views.track[hits.view], views.camera[hits.view]
+        self._missed = missed = np.ones(len(views), bool)
+        missed[hits.view] = False
+        self._contested = belief.contested(tracks, views, pairs, hits, missed, len(seen))
+
+        # A late frame says nothing about someone who came after it.
+        lost = missed & (views.framed > 0.05) & (frames.times[views.camera] >= tracks.born[views.track])
+        hiding = lost[view] & (self._strength[box] > 0)
+        self._lost = views[lost]
+        covered = belief.covered(views, seen, view[hiding], box[hiding])[lost]
+        self._plain, self._in_sight = belief.plainness(self._lost, covered, tracks, rig)
+
+        people = tracks.believed[self._track] & (seen.doubled[hits.box] == 0)
+        scales.learn(self._camera[people], seen.score[hits.box[people]])
+
+    def weigh_evidence(self) -> None:
+        tracks, track, lost, looks = self._tracks, self._track, self._lost, self._frames.looks
+        worth = self._worth[self._hits.box]
+        found = belief.found(tracks, track, worth, self._seen.doubled[self._hits.box])
+        found = np.where(self._contested, np.minimum(found, belief.CONTEST), found) * looks[self._camera]
+        missed = belief.missed(tracks, lost.track, self._plain * self._agreement.alertness[lost.camera])
+        missed *= looks[lost.camera] * (self._in_sight | (lost.camera == tracks.camera[lost.track]))
+        tracks.log_odds += sums(track, found, len(tracks)) - sums(lost.track, missed, len(tracks))
+        tracks.log_odds[track] = np.maximum(tracks.log_odds[track], belief.BIRTH)
+        tracks.support += sums(track, np.maximum(found, 0) * (LOOK_S / belief.FOUND), len(tracks))
+
+    def move(self) -> None:
+        tracks, track, hits = self._tracks, self._track, self._hits
+        blur = np.maximum(hits.distance2 / OUTLIER, 1) / (0.6 + 0.4 * self._strength[hits.box]) ** 2
+        spread = self._seen.spread[hits.box, hits.posture] * blur[:, None]
+        tracks.correct(track, hits.offset, spread, self._frames.age_s[self._camera])
+        change_m = sums(track, TOP_M[hits.posture] - tracks.height_m[track], len(tracks))
+        tracks.height_m += change_m / (np.bincount(track, minlength=len(tracks)) + 2)
+        tracks.walked |= tracks.believed & (np.hypot(*(tracks.state[:, :2] - tracks.origin).T) > WALKED_M)
+
+    def keep_time(self) -> None:
+        tracks, views, frames = self._tracks, self._views, self._frames
+        waited_s = np.append(frames.period_s, 0)[tracks.camera]
+        tracks.missed_s += waited_s
+        tracks.missed_s[self._track] = 0
+        framed = (views.framed > 0.3) | ~self._missed
+        due_s = maxima(views.track[framed], frames.period_s[views.camera[framed]], len(tracks))
+        tracks.outside_s = np.minimum(tracks.outside_s + waited_s, np.where(due_s > 0, -due_s, np.inf))
+        np.maximum.at(tracks.seen_at, self._track, frames.times[self._camera])
+        tracks.camera[self._track] = self._camera
+
+    def looks(self) -> Looks:
+        """What the cameras made of the people, for comparing them with each other."""
+        tracks = self._tracks
+        clear = (self._strength[self._hits.box] > 0) & tracks.believed[self._track]
+        hits, track, camera = self._hits[clear], self._track[clear], self._camera[clear]
+        xy = tracks.state[track, :2] - tracks.state[track, 2:] * self._frames.age_s[camera, None]
+        offset = self._seen.xy[hits.box, hits.posture] - xy
+        spread = self._seen.spread[hits.box, hits.posture] - self._error[camera]
+        found = Looks(tracks.key[track], camera, np.ones(len(track), bool), xy, offset, spread)
+        lost = self._lost[(self._plain > 0.8) & tracks.believed[self._lost.track]]
+        missed = Looks(tracks.key[lost.track], lost.camera, np.zeros(len(lost), bool), lost.xy, 0 * lost.xy, lost.spread)
+        return Looks.joined([found, missed])
+
+    def newcomers(self, first_key: int) -> Tracks | None:
+        spare = self._strength > WEAKEST_NEWCOMER
+        spare[self._hits.box] = False
+        return newcomers(self._seen[spare], self._worth[spare], first_key, self._frames) if spare.any() else None
