@@ -37,7 +37,7 @@ export function area(polygon: Point[]): number {
 }
 
 /** The x of each place where the polygon's outline crosses the level y, from left to right. */
-function crossings(polygon: Point[], y: number): number[] {
+export function crossings(polygon: Point[], y: number): number[] {
   return edges(polygon)
     .filter(({ start, end }) => start[1] > y !== end[1] > y)
     .map(({ start, end }) => between(start, end, (y - start[1]) / (end[1] - start[1]))[0])
@@ -45,7 +45,14 @@ function crossings(polygon: Point[], y: number): number[] {
 }
 
 export function inside([x, y]: Point, polygon: Point[]): boolean {
-  return crossings(polygon, y).filter((crossing) => crossing > x).length % 2 === 1;
+  let within = false;
+  let before = polygon[polygon.length - 1];
+  for (const corner of polygon) {
+    const share = (y - before[1]) / (corner[1] - before[1]);
+    if (before[1] > y !== corner[1] > y && before[0] + (corner[0] - before[0]) * share > x) within = !within;
+    before = corner;
+  }
+  return within;
 }
 
 /** A point well inside the polygon, even a concave one: the middle of its widest span at half height. */

@@ -13,6 +13,9 @@ export type Parts = Partial<
 
 const FONT = "500 12px 'Inter Variable', system-ui, sans-serif";
 
+/** A plan is mostly white paper, which must not glare in the dark theme. */
+export const backdropOpacity = (): number => (isDark() ? 0.22 : 0.75);
+
 /** Text with a halo, centred on a point of the canvas. */
 export function paintLabel(ctx: Context, text: string, [x, y]: Point, token = "text"): void {
   ctx.save();
@@ -102,7 +105,7 @@ export class PlanPainter {
     if (parts.grid !== false) this.paintGrid(ctx);
     ctx.restore();
     if (plan.backdrop && parts.backdrop !== false && backdrop.complete && backdrop.naturalWidth) {
-      ctx.globalAlpha = isDark() ? 0.4 : 0.75;
+      ctx.globalAlpha = backdropOpacity();
       view.drawImage(ctx, backdrop, plan.backdrop.top_left, plan.backdrop.size_m);
       ctx.globalAlpha = 1;
     }

@@ -1,11 +1,14 @@
 /** A camera's newest picture with its boxes, refreshed on a canvas. */
 
 import { ApiError, errorText, request, workshopApi } from "./api";
+import { el, fill } from "./dom";
 import { gettext } from "./i18n";
 import { formatMoment } from "./time";
 
 const OLD_S = 15;
 const RETRY_MS = 3000;
+/** Fainter boxes only keep up a track that has begun, and would clutter the picture. */
+const SURE_SCORE = 0.3;
 
 export class CameraPicture {
   private running: AbortController | null = null;
@@ -62,7 +65,8 @@ export class CameraPicture {
 
   private paint(picture: ImageBitmap, headers: Headers): void {
     const { canvas } = this;
-    const boxes: number[][] = JSON.parse(headers.get("X-Boxes") ?? "[]");
+    const found: number[][] = JSON.parse(headers.get("X-Boxes") ?? "[]");
+    const boxes = found.filter(([, , , , score = 1]) => score >= SURE_SCORE);
     const sourceWidth = Number.parseInt(headers.get("X-Image-Size") ?? "", 10) || picture.width;
     canvas.width = Math.max(320, Math.round(canvas.clientWidth * devicePixelRatio));
     canvas.height = Math.round((canvas.width * picture.height) / picture.width);
@@ -81,4 +85,21 @@ export class CameraPicture {
     }
     canvas.dataset.boxes = String(boxes.length);
   }
+}
+
+/** Fills a `.picture` frame, and keeps it fresh while it is on the screen. Returns the function that stops it. */
+export function watchPicture(frame: HTMLElement, camera: string, intervalMs?: number): () => void {
+  const canvas = el("canvas", {
+    role: "img",
+    "aria-label": gettext("The camera's picture, with a box round each person found"),
+  });
+  const status = el("p", {}, gettext("Loading…"));
+  const picture = new CameraPicture(canvas, camera, (problem) => fill(status, problem), intervalMs);
+  const observer = new IntersectionObserver((seen) => (seen.at(-1)?.isIntersecting ? picture.start() : picture.stop()));
+  frame.replaceChildren(canvas, status);
+  observer.observe(frame);
+  return () => {
+    observer.disconnect();
+    picture.stop();
+  };
 }

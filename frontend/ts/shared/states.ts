@@ -34,3 +34,6 @@ export function cameraBadge(status: CameraStatus): HTMLElement {
   if (status === "uncalibrated") return badge("unknown", "target", cameraWord(status));
   return badge("over", status === "offline" ? "offline" : "warning", cameraWord(status));
 }
+
+/** For a working camera that steadily places people differently from the others. */
+export const disagreesBadge = (): HTMLElement => badge("near", "target", gettext("Recalibrate"));
