@@ -1,0 +1,1 @@
+"""Setting cameras up: their sources, uploaded videos, calibration pictures and coverage."""

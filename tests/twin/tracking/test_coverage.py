@@ -4,7 +4,7 @@ import shapely
 
 from twin.plan.workshop import Plan
 from twin.tracking.coverage import HEAD, Coverage
-from twin.tracking.views import camera_views
+from twin.tracking.outlines import camera_views
 from vision.camera import CameraModel
 
 SIZE = (1000, 1000)

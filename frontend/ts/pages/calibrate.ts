@@ -1,0 +1,82 @@
+import { Calibrator, type Still, type Stored } from "../cameras/calibrator";
+import { notice } from "../cameras/notices";
+import { api, errorText, loadPlan, workshopApi } from "../shared/api";
+import { el, fill, find, toast } from "../shared/dom";
+import { gettext } from "../shared/i18n";
+
+const save = find("#save", HTMLButtonElement);
+const pictureState = find("#picture-state", HTMLElement);
+const { camera = "", next = "" } = save.dataset;
+
+/** Without a photo, the picture is taken from the camera. */
+async function takeStill(calibrator: Calibrator, photo?: File): Promise<void> {
+  const body = new FormData();
+  if (photo) body.set("photo", photo);
+  fill(pictureState, el("p", { class: "loading" }, gettext("Taking a picture…")));
+  try {
+    await calibrator.setStill(await api<Still>(workshopApi(`cameras/${camera}/stills/`), { body }));
+    fill(pictureState);
+  } catch (error) {
+    fill(pictureState, notice("error", errorText(error)));
+  }
+}
+
+function bindKeys({ pairs }: Calibrator): void {
+  document.addEventListener("keydown", (event) => {
+    if (event.target instanceof HTMLInputElement) return;
+    const key = event.key.toLowerCase();
+    const command = event.ctrlKey || event.metaKey;
+    if (command && (key === "y" || (key === "z" && event.shiftKey))) pairs.redo();
+    else if (command && key === "z") pairs.undo();
+    else if ((key === "delete" || key === "backspace") && pairs.selected !== null) pairs.remove(pairs.selected);
+    else if (key === "escape" && pairs.awaited) pairs.remove(pairs.all.length - 1);
+    else return;
+    event.preventDefault();
+  });
+}
+
+function bindButtons(calibrator: Calibrator): void {
+  const { pairs } = calibrator;
+  const photo = find("#photo", HTMLInputElement);
+  find("#undo", HTMLButtonElement).onclick = () => pairs.undo();
+  find("#redo", HTMLButtonElement).onclick = () => pairs.redo();
+  find("#clear", HTMLButtonElement).onclick = () => pairs.clear();
+  find("#retake", HTMLButtonElement).onclick = () => takeStill(calibrator);
+  find("#choose-photo", HTMLButtonElement).onclick = () => photo.click();
+  photo.onchange = () => photo.files?.length && takeStill(calibrator, photo.files[0]);
+  for (const { view } of [calibrator.picturePane, calibrator.planPane]) {
+    for (const button of view.canvas.parentElement?.querySelectorAll<HTMLElement>("[data-zoom]") ?? []) {
+      const factor = Number(button.dataset.zoom);
+      button.onclick = () => (factor ? view.zoomBy(factor) : view.fit());
+    }
+  }
+  save.onclick = async () => {
+    save.classList.add("busy");
+    try {
+      await calibrator.save();
+      location.assign(next);
+    } catch (error) {
+      save.classList.remove("busy");
+      toast(errorText(error), "error");
+    }
+  };
+}
+
+try {
+  const [{ plan }, stored] = await Promise.all([
+    loadPlan(),
+    api<Stored>(workshopApi(`cameras/${camera}/calibration/`)),
+  ]);
+  const calibrator = new Calibrator(camera, plan, stored);
+  bindKeys(calibrator);
+  bindButtons(calibrator);
+  addEventListener(
+    "beforeunload",
+    (event) => calibrator.dirty && calibrator.pairs.all.length && event.preventDefault(),
+  );
+  // The old picture stands in until a new one comes, and stays if the camera is away.
+  if (stored.reference) await calibrator.setStill(stored.reference);
+  await takeStill(calibrator);
+} catch (error) {
+  fill(pictureState, notice("error", errorText(error)));
+}

@@ -1,0 +1,3 @@
+import { watchHealth } from "../cameras/health";
+
+void watchHealth();

@@ -1,0 +1,65 @@
+"""Each camera's health in words, with what to do about it."""
+
+import re
+
+from django.utils.translation import gettext, gettext_noop
+from pydantic import BaseModel
+
+from twin.layout.models import Workshop
+from twin.live.snapshots import fresh
+from twin.snapshots import CameraSnapshot
+
+ADVICE = {
+    "unknown": gettext_noop("The twin's engine is not running, so nothing is known about this camera."),
+    "offline": gettext_noop("No pictures arrive. The twin keeps trying."),
+    "frozen": gettext_noop("The picture has stopped changing. Restart the camera, and switch on its clock overlay."),
+    "dark": gettext_noop("The picture is too dark to find people in. Check the lights."),
+    "blocked": gettext_noop("Something covers the view. Clear it, or clean the lens."),
+    "moved": gettext_noop("The view is not the one that was calibrated. Turn the camera back, or recalibrate it."),
+    "lagging": gettext_noop("Pictures arrive too late. Use the sub-stream, or analyse fewer frames a second."),
+    "uncalibrated": gettext_noop("It counts no one until it is calibrated."),
+    "disagrees": gettext_noop("It places people elsewhere than the other cameras do. Recalibrate it."),
+}
+
+
+class HealthReport(BaseModel):
+    status: str = "unknown"
+    disagrees: bool = False
+    fps: float = 0.0
+    dropped: int = 0
+    problem: str = ""  # as its edge tells it
+    advice: str = ""
+    wants_calibration: bool = False
+
+
+def health_reports(workshop: Workshop) -> dict[str, HealthReport]:
+    newest = fresh(workshop.slug)
+    cameras = newest.snapshot["cameras"] if newest else {}
+    return {
+        camera.slug: _report(cameras.get(camera.slug), calibrated=camera.calibration is not None)
+        for camera in workshop.plan.cameras
+    }
+
+
+def _report(camera: CameraSnapshot | None, *, calibrated: bool) -> HealthReport:
+    if camera is None:
+        return HealthReport(advice=gettext(ADVICE["unknown"]), wants_calibration=not calibrated)
+    topic = "disagrees" if camera["status"] == "ok" and camera["disagrees"] else camera["status"]
+    return HealthReport(
+        status=camera["status"],
+        disagrees=camera["disagrees"],
+        fps=camera["fps"],
+        dropped=camera["dropped"],
+        problem=_problem(camera),
+        advice=gettext(ADVICE[topic]) if topic in ADVICE else "",
+        wants_calibration=not calibrated or topic in ("moved", "disagrees"),
+    )
+
+
+def _problem(camera: CameraSnapshot) -> str:
+    """Any detector may send a template, so its fields are filled in by name and never by ``%``."""
+    problem = camera.get("problem")
+    if not problem or not problem["template"]:
+        return ""
+    text = gettext(problem["template"]).replace("%%", "%")
+    return re.sub(r"%\((\w+)\)s", lambda field: str(problem["fields"].get(field[1], "")), text)

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class WalkTestsConfig(AppConfig):
+    name = "twin.walktests"
+
+    def ready(self) -> None:
+        from twin.live import hooks
+        from twin.walktests.listener import WalkTestListener
+
+        hooks.on_tick(WalkTestListener)
