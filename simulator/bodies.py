@@ -79,7 +79,7 @@ def _limbs(activity: Activity, swing: float, lift: float) -> tuple[float, float,
             return 30 + 6 * abs(lift), 98, -38, 30 + 14 * swing, 70 + 14 * lift, 0.25
         case Activity.LIE:
             return 0, 14 * max(swing, 0), -8 * max(swing, 0), 0, 12, 0.2 + 0.7 * max(lift, 0)
-    return 1, 3 * swing, 3 * swing - 2, -3, 14 + 65 * max(lift, 0) ** 4, 0.15
+    return 1, 3 * swing, 3 * swing - 2, -3, 14 + 65 * max(swing, 0) ** 4, 0.15
 
 
 def _pose(activity: Activity, phase: int) -> Floats:

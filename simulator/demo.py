@@ -24,7 +24,7 @@ def install_demo() -> Workshop:
             raise InputError("The demo needs the short name “%(slug)s”, which a real workshop has.", slug=plan.slug)
         return workshop
     cameras = tuple(camera.model_copy(update={"source": demo_source(camera.slug)}) for camera in plan.cameras)
-    plan = plan.model_copy(update={"cameras": cameras, "time_zone": timezone.get_default_timezone_name()})
+    plan = plan.model_copy(update={"cameras": cameras})
     now = timezone.now()
     since = (now - PAST).replace(minute=0, second=0, microsecond=0)
     workshop = create_workshop(plan, "simulator", since=since)

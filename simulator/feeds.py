@@ -1,4 +1,4 @@
-"""The demo's cameras as live sources: ``simulator:CAMERA`` finds people itself, ``simulator:CAMERA/pixels`` does not."""
+"""The demo's cameras as live sources: ``simulator:CAMERA`` gives boxes, ``simulator:CAMERA/pixels`` pictures."""
 
 import math
 import threading

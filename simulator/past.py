@@ -11,6 +11,7 @@ from django.utils.translation import gettext
 
 from simulator.feeds import WORKERS
 from simulator.world import SHORTEST_LOOP_S, World
+from twin.alarms.episodes import Fault
 from twin.alarms.models import Alarm, Kind
 from twin.history.bulk import Outage, Recorded, record_walks
 from twin.history.recording import HOUR_S
@@ -101,9 +102,15 @@ def _alarms(plan: Plan, time: int, hour: Hour, recorded: Recorded) -> Iterator[A
                 x=centre.x,
                 y=centre.y,
             )
-        if hour.outage and zone.slug in OUTAGE.zones:
-            opened, closed = _moment(time + OUTAGE.start), _moment(time + OUTAGE.end)
-            yield Alarm(kind=Kind.UNSEEN, subject=zone.slug, name=zone.name, opened=opened, closed=closed)
+    if hour.outage:
+        lost = [camera for camera in plan.cameras if camera.slug in OUTAGE.cameras]
+        yield Alarm(
+            kind=Kind.CAMERA,
+            name=", ".join(camera.name for camera in lost),
+            opened=_moment(time + OUTAGE.start),
+            closed=_moment(time + OUTAGE.end),
+            faults=[Fault(kind=Kind.CAMERA, slug=c.slug, name=c.name, status="offline", over=True) for c in lost],
+        )
 
 
 def _handled(alarm: Alarm, workshop: Workshop, rng: np.random.Generator) -> Alarm:
@@ -114,7 +121,7 @@ def _handled(alarm: Alarm, workshop: Workshop, rng: np.random.Generator) -> Alar
     alarm.acknowledged, alarm.acknowledged_by = alarm.opened + timedelta(seconds=wait_s), "simulator"
     if alarm.kind == Kind.MAX_PEOPLE:
         alarm.note = notes[rng.integers(len(notes))]
-    if wait_s > (patience_s := workshop.plan.alarms.escalate_after_s):
+    if wait_s > (patience_s := workshop.plan.alarm_policy.escalate_after_s):
         alarm.escalated = alarm.opened + timedelta(seconds=patience_s)
     return alarm
 

@@ -8,7 +8,7 @@ import shapely
 from simulator.walkways import NO_ZONE, Walkways
 from twin.plan.workshop import Plan
 from twin.rules.zones import capacity
-from vision.arrays import Floats, Ints
+from vision.arrays import Flags, Floats, Ints
 from vision.errors import InputError
 
 SPACINGS_M = (1.5, 1.0, 0.6)  # closer only when the floor is too small for everyone
@@ -23,7 +23,7 @@ class Places:
     cells: Ints
     zone: Ints
     facing_rad: Floats
-    at_machine: Ints
+    at_machine: Flags
 
 
 def zone_capacities(plan: Plan) -> Ints:
@@ -39,35 +39,25 @@ def choose_places(plan: Plan, ways: Walkways, workers: int) -> Places:
     stations = ways.cells(np.array([station.position for station in plan.workstations]).reshape(-1, 2))
     near = np.abs(ways.to_machine_m[cells] - 0.65) < max(0.1, ways.cell_m / 2)
     square_on = np.abs(np.sin(2 * ways.facing_rad[cells])) < 0.3
-    roomy = ways.room_m[cells] > 0.5
+    roomy = (ways.room_m[cells] > 0.5) & ~ways.on_border[cells]
+    short = 20 * workers if roomy.sum() * ways.cell_m**2 < 2 * workers else 0
     candidates = np.concatenate(
-        [stations[ways.open[stations]], cells[near & square_on & roomy], cells[roomy], cells[~roomy][:workers]]
+        [stations[ways.open[stations]], cells[near & square_on & roomy], cells[roomy], cells[~roomy][:short]]
     )
     for spacing_m in SPACINGS_M:
-        chosen = _spread(ways, candidates, spacing_m)
-        posts = _posts(plan, ways.zone[chosen], workers)
-        if len(posts) == workers and len(chosen) >= 1.3 * workers:
+        chosen = ways.spread(candidates, spacing_m)
+        if len(chosen) >= 1.3 * workers:
             break
     if len(chosen) < workers:
         raise InputError("The floor has room for %(most)s workers, not %(workers)s.", most=len(chosen), workers=workers)
-    chosen = np.concatenate([chosen[posts], np.delete(chosen, posts)])  # with too few posts, zones overfill
+    posts = _posts(plan, ways.zone[chosen], workers)
+    rest = np.delete(chosen, posts)  # with too few posts zones overfill, and forbidden ones last
+    chosen = np.concatenate(
+        [chosen[posts], rest[np.argsort(zone_capacities(plan)[ways.zone[rest]] == 0, kind="stable")]]
+    )
     at_machine = ways.to_machine_m[chosen] <= AT_MACHINE_M + ways.cell_m
     facing_rad = np.where(at_machine, ways.facing_rad[chosen], rng.uniform(-np.pi, np.pi, len(chosen)))
-    return Places(chosen, ways.zone[chosen], facing_rad, at_machine.astype(int))
-
-
-def _spread(ways: Walkways, candidates: Ints, spacing_m: float) -> Ints:
-    """Each candidate in turn, unless an earlier one is too near."""
-    steps = np.arange(-spacing_m, spacing_m, ways.cell_m / 2)
-    around = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
-    around = around[np.hypot(*around.T) < spacing_m - ways.cell_m / 2]
-    taken = np.zeros(len(ways.open), bool)
-    chosen = []
-    for cell in candidates.tolist():
-        if not taken[cell]:
-            chosen.append(cell)
-            taken[cell] = taken[ways.cells(ways.xy(np.array(cell)) + around)] = True
-    return np.array(chosen, int)
+    return Places(chosen, ways.zone[chosen], facing_rad, at_machine)
 
 
 def _posts(plan: Plan, zones: Ints, workers: int) -> Ints:

@@ -65,10 +65,10 @@ def _as_simulated(plan: Plan, fps: float | None, filmed: Collection[str]) -> Pla
 def _film(world: World, camera: Camera, renderer: Renderer, folder: Path) -> None:
     """A video, and beside it the exact boxes of each frame."""
     frames = math.ceil(world.duration_s * camera.fps)
+    (width, height), rate = camera.image_size, Fraction(camera.fps).limit_denominator(1000)
+    colours = "yuv444p" if width % 2 or height % 2 else "yuv420p"
     with av.open(folder / f"{camera.slug}.mp4", "w") as video:
-        stream = video.add_stream("libx264", Fraction(camera.fps).limit_denominator(1000), {"preset": "veryfast"})
-        stream.width, stream.height = camera.image_size
-        stream.pix_fmt = "yuv444p" if stream.width % 2 or stream.height % 2 else "yuv420p"
+        stream = video.add_stream("libx264", rate, {"preset": "veryfast"}, width=width, height=height, pix_fmt=colours)
 
         def shoot(frame: int) -> str:
             picture, boxes = renderer.labelled(world.at(frame / camera.fps), time=frame / camera.fps)

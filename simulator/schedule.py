@@ -5,9 +5,10 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from simulator.bodies import Activity
-from simulator.places import UNLIMITED, choose_places, zone_capacities
+from simulator.places import choose_places, zone_capacities
 from simulator.walkways import NO_ZONE, Walkways
 from twin.plan.workshop import Plan
 from vision.arrays import Floats, Ints
@@ -15,6 +16,7 @@ from vision.arrays import Floats, Ints
 AT_POST_S = 70.0  # on average, between errands
 ERRAND_S = (4.0, 35.0)
 GATHERING_S = (20.0, 45.0)
+LARGEST_GROUP = 14
 SHOULDER_TO_SHOULDER_M = 0.75
 ERRAND_ACTIVITIES = (Activity.STAND, Activity.STAND, Activity.WORK, Activity.BEND, Activity.CROUCH)
 
@@ -60,7 +62,7 @@ class Schedule:
         self._taken_until_s = np.r_[np.full(workers, np.inf), np.zeros(len(self._xy) - workers)]
         self._capacity = zone_capacities(plan)
         self._post_zone = self.places.zone[:workers]
-        self._residents = np.bincount(self._post_zone % len(self._capacity), minlength=len(self._capacity))
+        self._residents = self._headcounts(self._post_zone)
         self._paired = np.array([*(zone.no_lone_working for zone in plan.zones), False])
         self._stay_s = np.array([*(zone.max_stay_s or np.inf for zone in plan.zones), np.inf])
         gathering, turn = -1, seed
@@ -80,7 +82,7 @@ class Schedule:
 
     def _run_errand(self, worker: int, time: float) -> None:
         places, rng, own = self.places, self._rng, self._post_zone[worker]
-        visitors = np.bincount(self._visiting[self._back_s > time] % len(self._capacity), minlength=len(self._capacity))
+        visitors = self._headcounts(self._visiting[self._back_s > time])
         welcome = (self._residents + visitors + 1 < self._capacity) & ~(self._paired & (self._residents < 2))
         welcome &= not self._paired[own]  # a pair stays together
         welcome[own] = True
@@ -102,14 +104,16 @@ class Schedule:
         """Call the nearest people who are at their posts, one or two more than are allowed, into a circle."""
         rng, zones = self._rng, self.places.zone
         idle = np.flatnonzero((self._back_s <= time) & ~self._paired[self._post_zone])
-        wanted = self._capacity - self._residents + 1
+        staying = (self._back_s <= time) | self._paired[self._post_zone]
+        wanted = self._capacity - self._headcounts(self._post_zone[staying]) + 1
         wanted[NO_ZONE] = min((rule.max_people + 2 for rule in self._plan.crowd_rules), default=5)
         choices = [
             zone
             for zone in (*range(len(self._plan.zones)), NO_ZONE)
-            if 0 < wanted[zone] <= min((self._post_zone[idle] != zone).sum() if zone != NO_ZONE else len(idle), 12)
+            if 0
+            < wanted[zone]
+            <= min((self._post_zone[idle] != zone).sum() if zone != NO_ZONE else len(idle), LARGEST_GROUP)
             and (zones == zone).any()
-            and (zone == NO_ZONE or self._capacity[zone] < UNLIMITED)
         ]
         if not choices:
             return
@@ -127,24 +131,26 @@ class Schedule:
             facing_rad = math.atan2(*(centre - path[-1])[::-1])
             stay_s = until_s - walk_s + rng.uniform(0, 4)
             self._send(worker, Trip(time + rng.uniform(0, 2), path, walk_s, stay_s, facing_rad, Activity.STAND), zone)
+        if zone != NO_ZONE:
+            hosts = staying & (self._post_zone == zone)
+            self._back_s[hosts], self._visiting[hosts] = np.maximum(self._back_s[hosts], time + until_s), NO_ZONE
         nearby = np.hypot(*(self._xy - centre).T) < 2.5
         self._taken_until_s[nearby] = np.maximum(self._taken_until_s[nearby], time + until_s)
 
     def _ring(self, zone: int, count: int, time: float) -> tuple[Ints, Floats]:
-        """Cells for a circle of people, and its centre: one of the roomiest spots of the zone, away from its edge."""
-        ways, rng = self._ways, self._rng
-        radius_m = max(0.7, count * SHOULDER_TO_SHOULDER_M / math.tau)
-        angles = (np.arange(count) + rng.uniform(-0.1, 0.1, count)) * math.tau / count + rng.uniform(0, math.tau)
-        around = np.column_stack([np.cos(angles), np.sin(angles)])
-        centres = ways.xy(rng.choice(np.flatnonzero((ways.zone == zone) & ways.open), 80))
-        rings = ways.cells(centres[:, None] + around * radius_m)
-        compass = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)]) * (radius_m + 1.3)
-        inside = ways.zone[ways.cells(centres[:, None] + compass)] == zone
-        others = self._xy[self._taken_until_s > time]
-        clear_m = np.linalg.norm(centres[:, None] - others, axis=2).min(axis=1) - radius_m
-        merit = 3 * ways.open[rings].sum(axis=1) + inside.sum(axis=1) + 2 * np.minimum(clear_m, 0.8)
-        best = np.argmax(merit + np.minimum(ways.room_m[rings].min(axis=1), 0.8))
-        return rings[best][ways.open[rings[best]]], centres[best]
+        """Cells for a circle of people, bent round whatever is in its way, and its centre: a roomy spot."""
+        ways, radius_m = self._ways, max(0.7, count * SHOULDER_TO_SHOULDER_M / math.tau)
+        cells = np.flatnonzero((ways.zone == zone) & ways.open)
+        cells = cells if ways.on_border[cells].all() else cells[~ways.on_border[cells]]
+        others, xy = KDTree(self._xy[self._taken_until_s > time]), ways.xy(cells)
+        tried = self._rng.integers(len(cells), size=12)
+        centre = xy[tried[np.minimum(ways.room_m[cells[tried]], others.query(xy[tried])[0]).clip(0, 2.5).argmax()]]
+        nearest = np.argsort(np.abs(np.hypot(*(xy - centre).T) - radius_m), kind="stable")[: 60 * count]
+        free = nearest[others.query(xy[nearest])[0] > SHOULDER_TO_SHOULDER_M]
+        return ways.spread(cells[free], SHOULDER_TO_SHOULDER_M)[:count], centre
+
+    def _headcounts(self, zones: Ints) -> Ints:
+        return np.bincount(zones % len(self._capacity), minlength=len(self._capacity))
 
     def _walk(self, worker: int, cell: int) -> tuple[Floats, float]:
         path = self._ways.route(int(self.places.cells[worker]), int(cell))

@@ -19,6 +19,7 @@ MOST_CELLS = 400_000  # a floor over 16,000 m² gets larger cells
 BODY_M = 0.3  # the least room between a person's centre and anything solid
 REACH = 130.0  # the longest way that anyone takes, in metres weighted by how unwelcome the ground is
 ROUTE_CACHE_BYTES = 100_000_000
+BORDER_M = 0.5
 NO_ZONE = -1
 
 
@@ -52,7 +53,10 @@ class Walkways:
             self.to_machine_m, self.facing_rad = np.hypot(down, across) * self.cell_m, np.arctan2(down, across)
         self.zone: Ints = np.full(free.size, NO_ZONE)  # the smallest that is within a step of each cell
         cost = 1 + 2.5 * np.clip(1.3 - self.room_m, 0, None)
-        shapes = [shapely.Polygon(zone.polygon).buffer(0.5) for zone in plan.zones]
+        shapes = [shapely.Polygon(zone.polygon).buffer(BORDER_M) for zone in plan.zones]
+        borders = [self._grid(np.array(zone.polygon)) for zone in plan.zones]
+        band = cv2.polylines(np.zeros_like(free), borders, True, 1, math.ceil(2 * BORDER_M / self.cell_m))
+        self.on_border: Flags = band.ravel() > 0
         for index in sorted(range(len(shapes)), key=lambda index: -shapes[index].area):
             inside = cv2.fillPoly(np.zeros_like(free), [self._grid(shapely.get_coordinates(shapes[index]))], 1)
             self.zone[inside.ravel() > 0] = index
@@ -81,6 +85,19 @@ class Walkways:
         spare_m = np.maximum(self.room_m[cells[-2:0:-1]] - BODY_M, 0)
         path[1:-1] += rounding * np.minimum(1, spare_m / np.maximum(np.hypot(*rounding.T), 1e-9))[:, None]
         return np.concatenate([path[:-1:2], path[-1:]])
+
+    def spread(self, candidates: Ints, spacing_m: float) -> Ints:
+        """Each candidate in turn, unless an earlier one is too near."""
+        steps = np.arange(-spacing_m, spacing_m, self.cell_m / 2)
+        around = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
+        around = around[np.hypot(*around.T) < spacing_m - self.cell_m / 2]
+        taken = np.zeros(len(self.open), bool)
+        chosen = []
+        for cell in candidates.tolist():
+            if not taken[cell]:
+                chosen.append(cell)
+                taken[cell] = taken[self.cells(self.xy(np.array(cell)) + around)] = True
+        return np.array(chosen, int)
 
     def _grid(self, xy: Floats) -> Ints:
         return np.rint((xy - self._origin) / self.cell_m).astype(np.int32)

@@ -51,7 +51,7 @@ class World:
         rng = np.random.default_rng([seed, 1])
         self._height_m = rng.normal(1.72, 0.07, workers).clip(1.55, 1.92)
         self._habits = AT_POST[rng.integers(len(AT_POST), size=(workers, 64))]
-        self._habits[schedule.places.at_machine[:workers] == 0] = Activity.STAND
+        self._habits[~schedule.places.at_machine[:workers]] = Activity.STAND
         self._tempo = rng.uniform(0.8, 1.2, workers)
         # One timeline holds everyone's keyframes, one worker after another, so that one search places them all.
         self._starts_s = np.arange(workers) * (self._loop_s + 1)
