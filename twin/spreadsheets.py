@@ -22,7 +22,7 @@ EXCEL_ROWS = 1_048_576
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
-class _Stream(StreamingHttpResponse):
+class Stream(StreamingHttpResponse):
     async def __aiter__(self) -> AsyncIterator[bytes]:
         """Under ASGI Django would read a plain iterator whole before sending any of it."""
         chunks = iter(self)
@@ -35,7 +35,7 @@ def csv_response(filename: str, header: Row, rows: Iterable[Row]) -> StreamingHt
 
     ``None`` is an empty cell, and a datetime is written as the wall-clock time of its own zone.
     """
-    response = _Stream(_csv_chunks(chain([header], rows)), content_type="text/csv; charset=utf-8")
+    response = Stream(_csv_chunks(chain([header], rows)), content_type="text/csv; charset=utf-8")
     response["Content-Disposition"] = content_disposition_header(True, filename) or "attachment"
     return response
 

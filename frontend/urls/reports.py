@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from frontend.views import reports
+
+urlpatterns = [
+    path("workshops/<slug:workshop>/reports/", reports.figures, name="reports"),
+    path("workshops/<slug:workshop>/reports/movement/", reports.movement, name="movement"),
+    path("workshops/<slug:workshop>/reports/shift/", reports.shift_report, name="shift_report"),
+]

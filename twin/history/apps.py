@@ -7,10 +7,11 @@ class HistoryConfig(AppConfig):
     def ready(self) -> None:
         from twin.alarms.retention import protect
         from twin.history.locks import locked_periods
-        from twin.history.recorder import RunningRecorder
+        from twin.history.recorder import Recorder, keep_storing
         from twin.history.retention import keep_house
         from twin.live import hooks
 
-        hooks.on_tick(RunningRecorder)
+        hooks.on_tick(Recorder)
+        hooks.on_start(keep_storing)
         hooks.on_start(keep_house)
         protect(locked_periods)

@@ -1,6 +1,8 @@
 """Stored seconds as snapshots again, for replay."""
 
+import math
 from bisect import bisect_right
+from datetime import datetime
 from typing import cast
 
 import numpy as np
@@ -78,23 +80,33 @@ def _add_alarms(frames: dict[int, Snapshot], workshop: Workshop, period: Span) -
     for frame in frames.values():
         frame["alarms"] = []
     for alarm in alarms_during(workshop, period):
-        opened, closed, acknowledged = (
-            when.timestamp() if when else np.inf for when in (alarm.opened, alarm.closed, alarm.acknowledged)
-        )
+        opened, closed = _unix(alarm.opened), _unix(alarm.closed)
         for second, frame in frames.items():
             if int(opened) <= second <= closed:
-                frame["alarms"].append(
-                    AlarmSnapshot(
-                        id=alarm.pk,
-                        kind=alarm.kind,
-                        subject=alarm.subject,
-                        opened=opened,
-                        acknowledged=acknowledged <= second,
-                        recording=alarm.recording,
-                        value=alarm.peak,
-                        limit=alarm.limit,
-                    )
-                )
+                frame["alarms"].append(_as_it_was(alarm, second))
+
+
+def _as_it_was(alarm: Alarm, second: int) -> AlarmSnapshot:
+    return AlarmSnapshot(
+        id=alarm.pk,
+        key=str(alarm.key),
+        kind=alarm.kind,
+        subject=alarm.subject,
+        name=alarm.name,
+        opened=_unix(alarm.opened),
+        acknowledged=_unix(alarm.acknowledged) <= second,
+        escalated=_unix(alarm.escalated) <= second,
+        recording=alarm.recording,
+        simulated=alarm.simulated,
+        value=alarm.peak,
+        limit=alarm.limit,
+        x=alarm.x,
+        y=alarm.y,
+    )
+
+
+def _unix(time: datetime | None) -> float:
+    return time.timestamp() if time else math.inf
 
 
 def _add_plan_versions(frames: dict[int, Snapshot], workshop: Workshop) -> None:

@@ -2,7 +2,6 @@ from datetime import datetime
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.utils.translation import gettext_lazy as _
 
 from twin.layout.models import Workshop
 
@@ -98,10 +97,10 @@ class Lock(models.Model):
 class Retention(models.Model):
     """The server's one row of settings."""
 
-    positions_days = models.PositiveIntegerField(_("Keep replays and paths for (days)"), default=90, validators=DAYS)
-    totals_days = models.PositiveIntegerField(_("Keep report figures for (days)"), default=1095, validators=DAYS)
-    max_history_gb = models.FloatField(_("Let history grow to (GB)"), default=20.0, validators=GIGABYTES)
-    min_free_gb = models.FloatField(_("Keep free on the disk (GB)"), default=1.0, validators=GIGABYTES)
+    positions_days = models.PositiveIntegerField(default=90, validators=DAYS)
+    totals_days = models.PositiveIntegerField(default=1095, validators=DAYS)
+    max_history_gb = models.FloatField(default=20.0, validators=GIGABYTES)
+    min_free_gb = models.FloatField(default=1.0, validators=GIGABYTES)
 
     def __str__(self) -> str:
         return "retention"

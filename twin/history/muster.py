@@ -1,5 +1,6 @@
 """In an evacuation: how many are still where."""
 
+import time
 from typing import Literal
 
 from django.utils.translation import gettext as _
@@ -8,9 +9,8 @@ from typing_extensions import TypedDict
 from twin.history.models import LastSeen
 from twin.history.sightings import ELSEWHERE, Areas, Count, Memory, Sighting, is_watched, worth_telling
 from twin.layout.models import Workshop
-from twin.snapshots import Snapshot
+from twin.live.snapshots import fresh
 
-FRESH_S = 3.0
 URGENCY = ("occupied", "unseen", "clear")
 
 
@@ -30,11 +30,13 @@ class Muster(TypedDict):
     total: int | None  # each person once, though zones may overlap; null when nothing can be seen
     lower_bound: bool
     areas: list[MusterArea]
+    positions: list[list[float]]
+    plan_version: int
 
 
-def muster(workshop: Workshop, snapshot: Snapshot | None, now: float) -> Muster:
-    if snapshot is not None and now - snapshot["time"] > FRESH_S:
-        snapshot = None
+def muster_now(workshop: Workshop) -> Muster:
+    snapshot = newest.snapshot if (newest := fresh(workshop.slug)) else None
+    now = snapshot["time"] if snapshot else time.time()
     areas = Areas(workshop.plan)
     counts = areas.count(snapshot) if snapshot else dict.fromkeys(areas.slugs, Count(None, False))
     memories = last_seen(workshop)
@@ -54,11 +56,13 @@ def muster(workshop: Workshop, snapshot: Snapshot | None, now: float) -> Muster:
         for slug, count in counts.items()
     ]
     return Muster(
-        time=snapshot["time"] if snapshot else now,
+        time=now,
         live=snapshot is not None,
         total=len(snapshot["people"]) if snapshot and is_watched(snapshot) else None,
         lower_bound=not (snapshot and snapshot["complete"] and all(count.covered for count in counts.values())),
         areas=sorted(listed, key=lambda area: URGENCY.index(area["status"])),
+        positions=[[person["x"], person["y"]] for person in snapshot["people"]] if snapshot else [],
+        plan_version=workshop.version,
     )
 
 

@@ -1,12 +1,11 @@
-"""Records a running engine. Its thread only takes samples; a thread of the recorder's own stores them."""
+"""Records a running engine. Its thread only takes samples; a service beside it stores them."""
 
-import logging
 import threading
 import time
 from collections import deque
-from zoneinfo import ZoneInfo
+from weakref import WeakValueDictionary
 
-from django.db import Error, connection, transaction
+from django.db import transaction
 
 from twin.engine import Tick
 from twin.history.ledger import Ledger
@@ -18,11 +17,10 @@ from twin.history.sampling import sample
 from twin.history.sightings import Areas, Count, Sightings, worth_telling
 from twin.history.store import write_history
 from twin.layout.models import Workshop
+from twin.live.failures import contained
 from twin.plan.workshop import Plan
 from twin.rules.findings import Crossing, Stay
 from twin.snapshots import LineCounts
-
-logger = logging.getLogger(__name__)
 
 FLUSH_S = 2.0  # what a crash can lose
 BACKLOG_S = 3600  # held while the database is away; older seconds become a gap
@@ -30,22 +28,24 @@ BATCH_S = 120  # stored in one transaction, so that catching up keeps no alarm w
 
 
 class Recorder:
-    def __init__(self, workshop: Workshop, now: float) -> None:
+    def __init__(self, workshop: Workshop) -> None:
         self._workshop = workshop
         self._areas = Areas(workshop.plan)
         self._sightings = Sightings(last_seen(workshop))
-        self._second: int | None = None
+        self._second = 0
         self._stays: list[Stay] = []
         self._crossings: list[Crossing] = []
         self._waiting: deque[tuple[int, Recording]] = deque(maxlen=BACKLOG_S)
         self._batch: list[tuple[int, Recording]] = []
-        self._day = day_of(now, workshop.tzinfo)
-        self._lines = _crossed_today(workshop, now)
+        self._flushing = threading.Lock()
+        self._day = day_of(time.time(), workshop.tzinfo)
+        self._lines = _crossed_today(workshop, time.time())
+        recorders[workshop.pk] = self
 
     def tick(self, plan: Plan, tick: Tick) -> None:
         self._stays += tick.judgement.stays
         self._crossings += tick.judgement.crossings
-        if int(tick.time) != self._second:
+        if int(tick.time) > self._second:
             self._take_sample(plan, tick)
         for crossing in tick.judgement.crossings:
             counts = self._lines.setdefault(crossing.line, LineCounts(forward=0, backward=0))
@@ -60,7 +60,7 @@ class Recorder:
     def _take_sample(self, plan: Plan, tick: Tick) -> None:
         if plan is not self._areas.plan:
             self._areas = Areas(plan)
-        if (day := day_of(tick.time, ZoneInfo(plan.time_zone))) != self._day:
+        if (day := day_of(tick.time, self._workshop.tzinfo)) != self._day:
             self._day, self._lines = day, {}
         shares = {slug: zone.seen_share for slug, zone in tick.judgement.zones.items()}
         self._sightings.update(self._areas, tick.snapshot, shares)
@@ -70,41 +70,30 @@ class Recorder:
 
     def flush(self) -> None:
         """If the database fails, what was not stored is kept for the next call."""
-        while self._batch or self._waiting:
-            self._batch = self._batch or [self._waiting.popleft() for _ in range(min(len(self._waiting), BATCH_S))]
-            seconds = dict(reversed(self._batch))  # a clock that is set back repeats seconds: the first stands
-            with transaction.atomic():
-                write_history(self._workshop, [(0, Recording.join(seconds.items()))])
-                LastSeen.objects.update_or_create(workshop=self._workshop, defaults={"areas": self._sightings.memories})
-            self._batch = []
-
-
-class RunningRecorder(Recorder):
-    def __init__(self, workshop: Workshop) -> None:
-        super().__init__(workshop, time.time())
-        self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._store, name=f"history of {workshop.slug}", daemon=True)
-        self._thread.start()
+        with self._flushing:
+            while self._batch or self._waiting:
+                self._batch = self._batch or [self._waiting.popleft() for _ in range(min(len(self._waiting), BATCH_S))]
+                with transaction.atomic():
+                    write_history(self._workshop, [(0, Recording.join(self._batch))])
+                    LastSeen.objects.update_or_create(
+                        workshop=self._workshop, defaults={"areas": self._sightings.memories}
+                    )
+                self._batch = []
 
     def close(self) -> None:
-        self._closing.set()
-        self._thread.join()
+        recorders.pop(self._workshop.pk, None)
+        if Workshop.objects.filter(pk=self._workshop.pk).exists():
+            self.flush()
 
-    def _store(self) -> None:
-        failing = closing = False
-        while not closing:
-            closing = self._closing.wait(FLUSH_S)
-            try:
-                self.flush()
-                failing = False
-            except Exception as error:  # whatever it was, recording must go on
-                if not isinstance(error, Error):
-                    self._batch = []
-                if not failing and not closing:
-                    logger.exception("The history of %s cannot be stored.", self._workshop.slug)
-                failing = True
-                connection.close()
-        connection.close()
+
+recorders: WeakValueDictionary[int, Recorder] = WeakValueDictionary()  # by workshop
+
+
+def keep_storing(stop: threading.Event) -> None:
+    while not stop.wait(FLUSH_S):
+        for recorder in list(recorders.values()):
+            with contained("Storing history"):
+                recorder.flush()
 
 
 def _crossed_today(workshop: Workshop, now: float) -> dict[str, LineCounts]:

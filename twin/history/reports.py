@@ -19,6 +19,7 @@ from vision.errors import InputError
 class ZoneFigures(Figures):
     slug: str
     name: str
+    removed: bool
 
 
 class LineFigures(Crossings):
@@ -102,7 +103,11 @@ class Review:
         )
 
     def zones(self, totals: Totals) -> list[ZoneFigures]:
-        return [{"slug": slug, "name": name, **totals.zone(slug)} for slug, name in self.zone_names.items()]
+        present = {zone.slug for zone in self.workshop.plan.zones}
+        return [
+            {"slug": slug, "name": name, "removed": slug not in present, **totals.zone(slug)}
+            for slug, name in self.zone_names.items()
+        ]
 
     def lines(self, totals: Totals) -> list[LineFigures]:
         return [{"slug": slug, "name": name, **totals.line(slug)} for slug, name in self.line_names.items()]

@@ -7,7 +7,7 @@ from twin.alarms.models import FAULT_KINDS, Kind
 from twin.alarms.wording import measure
 from twin.history.frames import alarms_during
 from twin.history.models import Chunk, Lock
-from twin.history.periods import Span
+from twin.history.periods import Span, moment
 from twin.history.reading import hours_touching, read_runs
 from twin.history.recording import HOUR_S, MINUTE_S, NO_COUNT, SITE
 from twin.history.store import read_chunks
@@ -39,6 +39,8 @@ class Timeline(TypedDict):
     alarms: list[Mark]
     earlier: int | None  # the last second recorded before the period
     later: int | None  # and the first after it
+    earlier_alarm: float | None  # when the last alarm before the period opened
+    later_alarm: float | None
 
 
 def timeline(workshop: Workshop, period: Span) -> Timeline:
@@ -51,6 +53,9 @@ def timeline(workshop: Workshop, period: Span) -> Timeline:
     playable = np.isin(second - second % HOUR_S, list(kept))
     partial = ~recording.looks_like(look, "covered", True)
     locks = Lock.objects.filter(workshop=workshop, start__lt=period.end, end__gt=period.start)
+    opened = workshop.alarms.order_by("opened").values_list("opened", flat=True)
+    earlier_alarm = opened.filter(opened__lt=moment(period.start)).last()
+    later_alarm = opened.filter(opened__gte=moment(period.end)).first()
     return Timeline(
         start=period.start,
         end=period.end,
@@ -72,6 +77,8 @@ def timeline(workshop: Workshop, period: Span) -> Timeline:
         ],
         earlier=last_recorded(workshop, before=period.start),
         later=_first_recorded(workshop, period.end),
+        earlier_alarm=earlier_alarm.timestamp() if earlier_alarm else None,
+        later_alarm=later_alarm.timestamp() if later_alarm else None,
     )
 
 

@@ -1,0 +1,31 @@
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from frontend.forms.limits import Decimal
+from frontend.forms.reports import SpanForm
+from twin.history.models import DAYS, GIGABYTES
+
+
+class RetentionForm(forms.Form):
+    positions_days = forms.IntegerField(
+        label=_("Keep replays and paths for (days)"),
+        validators=DAYS,
+        help_text=_("Where each person was, second by second."),
+    )
+    totals_days = forms.IntegerField(
+        label=_("Keep report figures for (days)"),
+        validators=DAYS,
+        help_text=_("Counts and heat maps, which take far less room."),
+    )
+    max_history_gb = Decimal(
+        label=_("Let history grow to (GB)"), validators=GIGABYTES, help_text=_("For all workshops together.")
+    )
+    min_free_gb = Decimal(
+        label=_("Keep free on the disk (GB)"),
+        validators=GIGABYTES,
+        help_text=_("Applies when the database is a file on this machine."),
+    )
+
+
+class LockForm(SpanForm):
+    reason = forms.CharField(label=_("Reason"), max_length=200)
