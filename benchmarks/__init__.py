@@ -1,0 +1,1 @@
+"""Measurements of speed and accuracy. Run one with ``python -m benchmarks.NAME``."""
