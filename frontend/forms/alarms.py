@@ -2,7 +2,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from frontend.forms.limits import Decimal, PlanForm
-from twin.alarms.actions import MAX_NOTE, MAX_REASON, MAX_SHELF_MINUTES
+from twin.alarms.models import MAX_NOTE, MAX_REASON, MAX_SHELF_MINUTES
 
 
 class NoteForm(forms.Form):

@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from twin.plan.limits import MAX_DELAY_S, MAX_PEOPLE, MAX_RELAXED_S, MAX_STAY_S, Limits, Zone
+from twin.plan.limits import MAX_DELAY_S, MAX_PEOPLE, MAX_RELAXED_S, MAX_STAY_S, Zone
 from twin.plan.shapes import Value
 
 MINUTES = {"max_stay_min": "max_stay_s", "lasts_min": "lasts_s", "escalate_after_min": "escalate_after_s"}
@@ -117,7 +117,7 @@ class OperationForm(LimitsForm):
         help_text=_("So that a relaxed limit cannot be left on by mistake."),
     )
 
-    def __init__(self, data: Any = None, *, value: Limits) -> None:
+    def __init__(self, data: Any = None, *, value: Value) -> None:
         """A new operation starts from the zone's own limits, so that none is dropped by oversight."""
         super().__init__(data, value=value)
         if isinstance(value, Zone):

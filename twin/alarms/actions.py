@@ -11,11 +11,6 @@ from twin.alarms.lifecycle import review
 from twin.alarms.models import Alarm, Shelf
 from twin.alarms.notices import notify
 from twin.outbox.models import Topic
-from vision.errors import InputError
-
-MAX_NOTE = 2000
-MAX_REASON = 500
-MAX_SHELF_MINUTES = 24 * 60
 
 
 def _lock(alarm: Alarm) -> None:
@@ -36,8 +31,6 @@ def acknowledge(alarm: Alarm, actor: Actor, note: str = "") -> None:
         if alarm.announced:
             notify(Topic.ALARM_ACKNOWLEDGED, alarm)
     elif note and not alarm.note.endswith(note):  # the same again is a double click or a retry
-        if len(alarm.note) > 10 * MAX_NOTE:
-            raise InputError("This alarm has no room for more notes.")
         alarm.note = f"{alarm.note}\n{actor_name(actor)}: {note}".strip()
         action = gettext_noop("Note added to an alarm")
     else:

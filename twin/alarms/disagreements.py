@@ -32,12 +32,19 @@ class Disagreements:
             request = waiting.get(camera.slug)
             if request is None and disagrees:
                 episode = Episode(
-                    Kind.RECALIBRATE, camera.slug, camera.name, time, recording=camera.recording, simulated=plan.simulated
+                    Kind.RECALIBRATE,
+                    camera.slug,
+                    camera.name,
+                    time,
+                    recording=camera.recording,
+                    simulated=plan.simulated,
                 )
                 self._open[camera.slug] = _Request(episode, Hold(time), camera)
             elif request is not None:
                 request.camera = request.camera or camera
-                if request.camera.calibration == camera.calibration and request.hold.update(time, disagrees, 0, RELEASE_S):
+                if request.camera.calibration == camera.calibration and request.hold.update(
+                    time, disagrees, 0, RELEASE_S
+                ):
                     self._open[camera.slug] = waiting.pop(camera.slug)
         closed = [replace(request.episode, closed=time) for request in waiting.values()]
         return closed + [request.episode for request in self._open.values()]

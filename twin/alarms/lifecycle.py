@@ -14,16 +14,9 @@ from twin.plan.limits import AlarmPolicy
 AS_THEY_ARE = ("kind", "subject", "name", "operation", "limit", "peak", "x", "y", "recording", "simulated")
 
 
-def open_episodes(workshop: Workshop) -> list[Episode]:
-    return [
-        Episode(
-            key=alarm.key,
-            opened=alarm.opened.timestamp(),
-            faults=tuple(alarm.faults),
-            **{name: getattr(alarm, name) for name in AS_THEY_ARE},
-        )
-        for alarm in workshop.alarms.filter(closed=None).order_by("opened")
-    ]
+def episode_of(alarm: Alarm) -> Episode:
+    fields = {name: getattr(alarm, name) for name in AS_THEY_ARE}
+    return Episode(key=alarm.key, opened=alarm.opened.timestamp(), faults=tuple(alarm.faults), **fields)
 
 
 @transaction.atomic

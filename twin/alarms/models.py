@@ -8,6 +8,10 @@ from django.utils.translation import gettext_lazy as _
 
 from twin.layout.models import Workshop
 
+MAX_NOTE = 2000
+MAX_REASON = 500
+MAX_SHELF_MINUTES = 24 * 60
+
 
 class Kind(models.TextChoices):
     MAX_PEOPLE = "max_people", _("Too many people")
@@ -103,7 +107,7 @@ class Shelf(models.Model):
     kind = models.CharField(max_length=20, choices=Kind)
     name = models.CharField(max_length=250)
     causes = models.JSONField()
-    reason = models.CharField(max_length=500)
+    reason = models.CharField(max_length=MAX_REASON)
     by = models.CharField(max_length=150)
     created = models.DateTimeField(default=timezone.now)
     until = models.DateTimeField(db_index=True)

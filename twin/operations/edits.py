@@ -15,6 +15,7 @@ from twin.layout.models import Workshop
 from twin.layout.plans import edit_plan
 from twin.plan.files import parse_plan
 from twin.plan.limits import Zone, ZoneLimits
+from twin.plan.shapes import Named
 from twin.plan.workshop import Plan
 from vision.errors import InputError
 
@@ -24,10 +25,21 @@ Part: TypeAlias = Literal["operations", "crowd_rules", "shifts"]
 
 
 def zone_or_404(plan: Plan, slug: str) -> Zone:
-    for zone in plan.zones:
-        if zone.slug == slug:
-            return zone
+    if zone := plan.zone(slug):
+        return zone
     raise Http404(_("There is no such zone."))
+
+
+def items_of(plan: Plan, part: Part, zone: str | None = None) -> tuple[Named, ...]:
+    items: tuple[Named, ...] = getattr(plan if zone is None else zone_or_404(plan, zone), part)
+    return items
+
+
+def item_or_404(plan: Plan, part: Part, slug: str, zone: str | None = None) -> Named:
+    for item in items_of(plan, part, zone):
+        if item.slug == slug:
+            return item
+    raise Http404(_("This no longer exists."))
 
 
 def set_limits(workshop: Workshop, zone: str, fields: Fields, actor: Actor) -> Zone:
@@ -44,8 +56,6 @@ def put_item(workshop: Workshop, part: Part, slug: str, fields: Fields, actor: A
     def change(plan: Document) -> None:
         owner = plan if zone is None else _find(plan["zones"], zone)
         owner[part] = list(({item["slug"]: item for item in owner[part]} | {slug: {**fields, "slug": slug}}).values())
-        if part == "shifts" and isinstance(selected := fields.get("operations"), dict):
-            _check_selected(plan, selected)
 
     _edit(workshop, change, actor)
 
@@ -95,14 +105,3 @@ def _find(items: list[Document], slug: str) -> Document:
         if item["slug"] == slug:
             return item
     raise Http404(_("This no longer exists."))
-
-
-def _check_selected(plan: Document, selected: Fields) -> None:
-    known = [(zone["slug"], operation["slug"]) for zone in plan["zones"] for operation in zone["operations"]]
-    for zone, operation in selected.items():
-        if (zone, operation) not in known:
-            raise InputError(
-                "There is no operation “%(operation)s” in a zone “%(zone)s”.",
-                operation=str(operation)[:50],
-                zone=zone[:50],
-            )

@@ -7,85 +7,134 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('layout', '0001_initial'),
+        ("layout", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Alarm',
+            name="Alarm",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.UUIDField(default=uuid.uuid4, unique=True)),
-                ('kind', models.CharField(choices=[('max_people', 'Too many people'), ('density', 'Too dense'), ('no_entry', 'Entry forbidden'), ('lone_working', 'Working alone'), ('stay', 'Stayed too long'), ('crowd', 'Crowding'), ('unseen', 'Zone cannot be seen'), ('camera', 'Camera fault'), ('recalibrate', 'Camera needs recalibrating')], max_length=20)),
-                ('subject', models.SlugField(blank=True, db_index=False)),
-                ('name', models.CharField(max_length=250)),
-                ('operation', models.CharField(blank=True, max_length=100)),
-                ('opened', models.DateTimeField(default=django.utils.timezone.now)),
-                ('closed', models.DateTimeField(blank=True, null=True)),
-                ('limit', models.FloatField(blank=True, null=True)),
-                ('peak', models.FloatField(blank=True, null=True)),
-                ('x', models.FloatField(blank=True, null=True)),
-                ('y', models.FloatField(blank=True, null=True)),
-                ('faults', models.JSONField(blank=True, default=list)),
-                ('recording', models.BooleanField(default=False)),
-                ('simulated', models.BooleanField(default=False)),
-                ('shelved', models.BooleanField(default=False)),
-                ('announced', models.DateTimeField(blank=True, null=True)),
-                ('escalated', models.DateTimeField(blank=True, null=True)),
-                ('acknowledged', models.DateTimeField(blank=True, null=True)),
-                ('acknowledged_by', models.CharField(blank=True, max_length=150)),
-                ('note', models.TextField(blank=True)),
-                ('false_alarm', models.BooleanField(default=False)),
-                ('false_by', models.CharField(blank=True, max_length=150)),
-                ('false_note', models.TextField(blank=True)),
-                ('workshop', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='alarms', to='layout.workshop')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.UUIDField(default=uuid.uuid4, unique=True)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("max_people", "Too many people"),
+                            ("density", "Too dense"),
+                            ("no_entry", "Entry forbidden"),
+                            ("lone_working", "Working alone"),
+                            ("stay", "Stayed too long"),
+                            ("crowd", "Crowding"),
+                            ("unseen", "Zone cannot be seen"),
+                            ("camera", "Camera fault"),
+                            ("recalibrate", "Camera needs recalibrating"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("subject", models.SlugField(blank=True, db_index=False)),
+                ("name", models.CharField(max_length=250)),
+                ("operation", models.CharField(blank=True, max_length=100)),
+                ("opened", models.DateTimeField(default=django.utils.timezone.now)),
+                ("closed", models.DateTimeField(blank=True, null=True)),
+                ("limit", models.FloatField(blank=True, null=True)),
+                ("peak", models.FloatField(blank=True, null=True)),
+                ("x", models.FloatField(blank=True, null=True)),
+                ("y", models.FloatField(blank=True, null=True)),
+                ("faults", models.JSONField(blank=True, default=list)),
+                ("recording", models.BooleanField(default=False)),
+                ("simulated", models.BooleanField(default=False)),
+                ("shelved", models.BooleanField(default=False)),
+                ("announced", models.DateTimeField(blank=True, null=True)),
+                ("escalated", models.DateTimeField(blank=True, null=True)),
+                ("acknowledged", models.DateTimeField(blank=True, null=True)),
+                ("acknowledged_by", models.CharField(blank=True, max_length=150)),
+                ("note", models.TextField(blank=True)),
+                ("false_alarm", models.BooleanField(default=False)),
+                ("false_by", models.CharField(blank=True, max_length=150)),
+                ("false_note", models.TextField(blank=True)),
+                (
+                    "workshop",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="alarms",
+                        to="layout.workshop",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['-opened', '-id'],
+                "ordering": ["-opened", "-id"],
             },
         ),
         migrations.CreateModel(
-            name='Evidence',
+            name="Evidence",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('camera', models.CharField(max_length=100)),
-                ('taken', models.DateTimeField(db_index=True)),
-                ('at_peak', models.BooleanField(default=False)),
-                ('blurred', models.BooleanField()),
-                ('jpeg', models.BinaryField()),
-                ('alarm', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='evidence', to='alarms.alarm')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("camera", models.CharField(max_length=100)),
+                ("taken", models.DateTimeField(db_index=True)),
+                ("at_peak", models.BooleanField(default=False)),
+                ("blurred", models.BooleanField()),
+                ("jpeg", models.BinaryField()),
+                (
+                    "alarm",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="evidence", to="alarms.alarm"
+                    ),
+                ),
             ],
             options={
-                'ordering': ['at_peak', 'camera', 'id'],
+                "ordering": ["at_peak", "camera", "id"],
             },
         ),
         migrations.CreateModel(
-            name='Shelf',
+            name="Shelf",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('max_people', 'Too many people'), ('density', 'Too dense'), ('no_entry', 'Entry forbidden'), ('lone_working', 'Working alone'), ('stay', 'Stayed too long'), ('crowd', 'Crowding'), ('unseen', 'Zone cannot be seen'), ('camera', 'Camera fault'), ('recalibrate', 'Camera needs recalibrating')], max_length=20)),
-                ('name', models.CharField(max_length=250)),
-                ('causes', models.JSONField()),
-                ('reason', models.CharField(max_length=500)),
-                ('by', models.CharField(max_length=150)),
-                ('created', models.DateTimeField(default=django.utils.timezone.now)),
-                ('until', models.DateTimeField(db_index=True)),
-                ('workshop', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='shelves', to='layout.workshop')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("max_people", "Too many people"),
+                            ("density", "Too dense"),
+                            ("no_entry", "Entry forbidden"),
+                            ("lone_working", "Working alone"),
+                            ("stay", "Stayed too long"),
+                            ("crowd", "Crowding"),
+                            ("unseen", "Zone cannot be seen"),
+                            ("camera", "Camera fault"),
+                            ("recalibrate", "Camera needs recalibrating"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("name", models.CharField(max_length=250)),
+                ("causes", models.JSONField()),
+                ("reason", models.CharField(max_length=500)),
+                ("by", models.CharField(max_length=150)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("until", models.DateTimeField(db_index=True)),
+                (
+                    "workshop",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="shelves", to="layout.workshop"
+                    ),
+                ),
             ],
             options={
-                'ordering': ['until'],
+                "ordering": ["until"],
             },
         ),
         migrations.AddIndex(
-            model_name='alarm',
-            index=models.Index(fields=['workshop', 'opened'], name='alarms_alar_worksho_98aba5_idx'),
+            model_name="alarm",
+            index=models.Index(fields=["workshop", "opened"], name="alarms_alar_worksho_98aba5_idx"),
         ),
         migrations.AddIndex(
-            model_name='alarm',
-            index=models.Index(condition=models.Q(('closed', None)), fields=['workshop'], name='open_alarms'),
+            model_name="alarm",
+            index=models.Index(condition=models.Q(("closed", None)), fields=["workshop"], name="open_alarms"),
         ),
     ]

@@ -5,30 +5,39 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('layout', '0001_initial'),
+        ("layout", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Switch',
+            name="Switch",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('zone', models.SlugField(db_index=False)),
-                ('sender', models.CharField(blank=True, max_length=150)),
-                ('by', models.CharField(max_length=150)),
-                ('operation', models.SlugField(blank=True, db_index=False)),
-                ('overrides_shift', models.BooleanField(default=False)),
-                ('said', models.DateTimeField()),
-                ('until', models.DateTimeField(blank=True, null=True)),
-                ('workshop', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='switches', to='layout.workshop')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("zone", models.SlugField(db_index=False)),
+                ("sender", models.CharField(blank=True, max_length=150)),
+                ("by", models.CharField(max_length=150)),
+                ("operation", models.SlugField(blank=True, db_index=False)),
+                ("overrides_shift", models.BooleanField(default=False)),
+                ("said", models.DateTimeField()),
+                ("until", models.DateTimeField(blank=True, null=True)),
+                (
+                    "workshop",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="switches",
+                        to="layout.workshop",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['id'],
-                'constraints': [models.UniqueConstraint(fields=('workshop', 'zone', 'sender'), name='one_switch_a_sender')],
+                "ordering": ["id"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("workshop", "zone", "sender"), name="one_switch_a_sender")
+                ],
             },
         ),
     ]
