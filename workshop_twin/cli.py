@@ -6,10 +6,11 @@ import sys
 from django.conf import settings
 from django.core.management import execute_from_command_line
 
+from workshop_twin.logs import LOGGING
 from workshop_twin.supervisor import exit_with_supervisor
 
-# These need no database, so they start without the apps and leave TWIN_HOME alone.
-STANDALONE_COMMANDS = {"detect", "edge", "replay", "simulate", "train"}
+# These open no database, so they start without the apps.
+STANDALONE_COMMANDS = {"detect", "edge", "replay", "serve", "simulate", "train"}
 
 USAGE = """\
 usage: workshop-twin COMMAND [options]
@@ -40,7 +41,7 @@ def main() -> None:
         return
     exit_with_supervisor()
     if arguments[0] in STANDALONE_COMMANDS:
-        settings.configure(INSTALLED_APPS=["workshop_twin"], USE_I18N=False, TIME_ZONE=None)
+        settings.configure(INSTALLED_APPS=["workshop_twin"], USE_I18N=False, TIME_ZONE=None, LOGGING=LOGGING)
     else:
         os.environ["DJANGO_SETTINGS_MODULE"] = "workshop_twin.settings"
     execute_from_command_line(["workshop-twin", *arguments])

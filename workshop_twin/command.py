@@ -11,6 +11,7 @@ from django.utils.translation import gettext
 from filelock import FileLock
 
 from vision.errors import InputError
+from workshop_twin.home import make_home
 
 
 class TwinCommand(BaseCommand):
@@ -46,9 +47,8 @@ class DatabaseCommand(TwinCommand):
     """A command that finds TWIN_HOME made and the database migrated, even on the first run."""
 
     def prepare(self) -> None:
-        settings.TWIN_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
-            with FileLock(settings.TWIN_HOME / "migrate.lock"):
+            with FileLock(make_home(settings.TWIN_HOME) / "migrate.lock"):
                 executor = MigrationExecutor(connection)
                 if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                     if not executor.loader.applied_migrations:

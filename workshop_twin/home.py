@@ -13,13 +13,28 @@ def find_home() -> Path:
     return Path(os.environ.get("TWIN_HOME") or user_data_path("workshop-twin", appauthor=False)).expanduser().resolve()
 
 
+def make_home(home: Path) -> Path:
+    """Readable only by its owner, as the database holds cameras' passwords."""
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return home
+
+
 @cache
 def secret_key(home: Path) -> str:
-    """This installation's key, made on first use and readable only by its owner."""
-    path = home / "secret-key"
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    """This installation's key, made on first use."""
+    path = make_home(home) / "secret-key"
     with FileLock(home / "secret-key.lock"):
         path.touch(mode=0o600)
         if not path.read_text().strip():
             path.write_text(secrets.token_urlsafe(48))
         return path.read_text().strip()
+
+
+def note_url(home: Path, url: str) -> None:
+    """So that a command run later can print a link that works."""
+    (home / "url").write_text(url)
+
+
+def noted_url(home: Path) -> str:
+    path = home / "url"
+    return path.read_text() if path.exists() else "http://127.0.0.1:8000"

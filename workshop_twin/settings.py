@@ -10,6 +10,7 @@ import environ
 from csp.constants import NONE, SELF
 from django.utils.functional import lazy
 
+from workshop_twin import logs
 from workshop_twin.home import find_home, secret_key
 
 env = environ.Env()
@@ -185,16 +186,7 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
     "OAS_VERSION": "3.1.0",
+    "POSTPROCESSING_HOOKS": [],  # choices stay in their fields, so two fields of one name cannot clash
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s", "datefmt": "%Y-%m-%d %H:%M:%SZ"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {
-        "django": {"handlers": [], "level": "ERROR"},
-        "twin": {"level": env.str("TWIN_LOG_LEVEL", "INFO").upper()},
-    },
-}
+LOGGING = logs.LOGGING

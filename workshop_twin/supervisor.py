@@ -2,9 +2,11 @@
 
 import logging
 import os
+import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Mapping, Sequence
 
 logger = logging.getLogger(__name__)
@@ -14,13 +16,14 @@ FIRST_DELAY_S = 0.25
 LONGEST_DELAY_S = 10.0
 STEADY_AFTER_S = 30.0
 STOP_GRACE_S = 8.0
+ORPHAN_GRACE_S = 2.0
 
 
 class Child:
     """One ``workshop-twin`` command, kept running by calls to ``tend``."""
 
-    def __init__(self, arguments: Sequence[str], environment: Mapping[str, str]) -> None:
-        self.name = arguments[0]
+    def __init__(self, name: str, arguments: Sequence[str], environment: Mapping[str, str]) -> None:
+        self.name = name
         self.arguments = arguments
         self.environment = environment
         self.process: subprocess.Popen[bytes] | None = None
@@ -32,7 +35,7 @@ class Child:
         if self.process is None:
             if now >= self.start_at:
                 self._start(now)
-        elif (status := self.process.poll()) is not None:
+        elif (status := self.status) is not None:
             if now - self.start_at > STEADY_AFTER_S:
                 self.delay_s = FIRST_DELAY_S
             logger.error("The %s process ended with status %s; starting it again", self.name, status)
@@ -40,6 +43,11 @@ class Child:
             self.process = None
             self.start_at = now + self.delay_s
             self.delay_s = min(self.delay_s * 2, LONGEST_DELAY_S)
+
+    @property
+    def status(self) -> int | None:
+        """The exit status of a process that has ended and has not yet been tended."""
+        return self.process.poll() if self.process else None
 
     def kill(self) -> None:
         if self.process:
@@ -58,7 +66,7 @@ class Child:
     def _start(self, now: float) -> None:
         self.start_at = now
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "workshop_twin", *self.arguments],
+            [sys.executable, "-m", "workshop_twin", self.name, *self.arguments],
             env={**os.environ, **self.environment, SUPERVISED: "1"},
             stdin=subprocess.PIPE,  # never written: it closes when the supervisor dies, however it dies
             start_new_session=True,  # Ctrl-C reaches the supervisor alone, which stops the children in order
@@ -70,6 +78,8 @@ def exit_with_supervisor() -> None:
 
     def watch() -> None:
         os.read(0, 1)
+        os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(ORPHAN_GRACE_S)
         os._exit(1)
 
     if os.environ.pop(SUPERVISED, None):

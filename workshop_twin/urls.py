@@ -2,6 +2,7 @@ from django.urls import include, path
 from django.views.i18n import JavaScriptCatalog, set_language
 
 from twin.accounts.access import public
+from twin.live.api import health
 
 API_APPS = (
     "accounts",
@@ -31,6 +32,7 @@ PAGES = (
 )
 
 urlpatterns = [
+    path("healthz", health, name="health"),
     path("language/", public(set_language), name="set_language"),
     path("language/catalog.js", public(JavaScriptCatalog.as_view()), name="javascript-catalog"),
     *(path("api/v1/", include(f"twin.{app}.urls")) for app in API_APPS),

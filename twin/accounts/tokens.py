@@ -42,13 +42,11 @@ def create_display_token(name: str, workshop: HasSlug, actor: Actor) -> tuple[To
     return token, secret
 
 
-def renew_built_in_token() -> str:
-    """A fresh secret for the edge that `serve` runs; the last one stops working."""
-    secret = new_secret()
+def set_built_in_token(secret: str) -> None:
+    """Admit the edge that `serve` runs, whose secret lasts for one run."""
     Token.objects.update_or_create(
         built_in=True, defaults={"name": "serve", "role": Role.EDGE, "digest": digest(secret), "revoked": None}
     )
-    return secret
 
 
 @transaction.atomic

@@ -34,6 +34,9 @@ def plan_changes(old: Plan, new: Plan) -> Iterator[Change]:
     if before["walls"] != after["walls"]:  # the versions keep the walls themselves, which can run to megabytes
         yield Change(noop("Walls changed"), new.name, {"walls": (len(old.walls), len(new.walls))})
     del before["walls"], after["walls"]
+    yield from _changes(
+        noop("Alarm policy changed"), new.name, before.pop("alarm_policy"), after.pop("alarm_policy"), ""
+    )
     yield from _changes(noop("Workshop changed"), new.name, before, after, prefix="")
 
 

@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from twin.live.api import NewestSnapshot, PostObservations
+from twin.live.pictures import NewestPicture
+
+urlpatterns = [
+    path("workshops/<slug:workshop>/snapshot/", NewestSnapshot.as_view(), name="api-snapshot"),
+    path("workshops/<slug:workshop>/observations/", PostObservations.as_view(), name="api-observations"),
+    path("workshops/<slug:workshop>/cameras/<slug:camera>/picture/", NewestPicture.as_view(), name="api-picture"),
+]

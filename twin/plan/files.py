@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -22,18 +23,24 @@ NOTE_KEY = re.compile(r"(?i)comments?|notes?|description|[$_/#].*|x-.*")
 def read_plan(path: Path) -> Plan:
     """The workshop in a file. Sources stay as they are written."""
     document = read_document(path)
-    try:
+    with naming(path):
         return parse_plan(document)
-    except InputError as error:
-        raise InputError("%(file)s: %(cause)s", file=path, cause=error) from error
 
 
 def read_document(path: Path) -> Any:
+    with naming(path):
+        try:
+            with path.open("rb") as file:
+                return decode(file.read(MAX_FILE_MB * 2**20 + 1))
+        except OSError as error:
+            raise InputError("%(cause)s", cause=error.strerror) from error
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put the file's name before the fault."""
     try:
-        with path.open("rb") as file:
-            return decode(file.read(MAX_FILE_MB * 2**20 + 1))
-    except OSError as error:
-        raise InputError("%(file)s: %(cause)s", file=path, cause=error.strerror) from error
+        yield
     except InputError as error:
         raise InputError("%(file)s: %(cause)s", file=path, cause=error) from error
 

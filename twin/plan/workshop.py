@@ -14,7 +14,20 @@ from pydantic import Field, field_validator, model_validator
 
 from twin.plan.cameras import Camera
 from twin.plan.limits import AlarmPolicy, CrowdRule, Zone
-from twin.plan.shapes import Backdrop, Door, HallModel, Line, Machine, Named, Point, Polygon, Wall, Workstation
+from twin.plan.shapes import (
+    MOST_MACHINES,
+    MOST_WALLS,
+    Backdrop,
+    Door,
+    HallModel,
+    Line,
+    Machine,
+    Named,
+    Point,
+    Polygon,
+    Wall,
+    Workstation,
+)
 from twin.plan.shifts import Shift
 from vision.errors import InputError
 
@@ -29,9 +42,9 @@ class Plan(Named):
     floor: Polygon
     cameras: tuple[Camera, ...] = Field(default=(), max_length=1000)
     zones: tuple[Zone, ...] = Field(default=(), max_length=1000)
-    walls: tuple[Wall, ...] = Field(default=(), max_length=50_000)
+    walls: tuple[Wall, ...] = Field(default=(), max_length=MOST_WALLS)
     doors: tuple[Door, ...] = Field(default=(), max_length=2000)
-    machines: tuple[Machine, ...] = Field(default=(), max_length=5000)
+    machines: tuple[Machine, ...] = Field(default=(), max_length=MOST_MACHINES)
     workstations: tuple[Workstation, ...] = Field(default=(), max_length=2000)
     lines: tuple[Line, ...] = Field(default=(), max_length=1000)
     crowd_rules: tuple[CrowdRule, ...] = Field(default=(), max_length=20)

@@ -1,0 +1,99 @@
+import http.client
+import logging
+import os
+import secrets
+import signal
+import socket
+import sys
+import threading
+import time
+from argparse import ArgumentParser
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from vision.errors import InputError
+from workshop_twin.command import TwinCommand
+from workshop_twin.home import find_home, make_home
+from workshop_twin.ports import EVERYWHERE, free_address, is_loopback, url_of
+from workshop_twin.supervisor import Child
+
+logger = logging.getLogger(__name__)
+
+TEND_EVERY_S = 0.1
+CHECK_EVERY_S = 2.0
+HUNG_AFTER_CHECKS = 30
+
+
+class Command(TwinCommand):
+    help = "Run everything on one machine: the pages, the API, the engine and an edge. Ctrl-C stops it all."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--demo", action="store_true", help="add the simulated workshop")
+        parser.add_argument("--workshop", type=Path, metavar="FILE", help="import this file first, if it has changed")
+        parser.add_argument("--host", default="127.0.0.1", metavar="H", help="0.0.0.0 lets other machines in")
+        parser.add_argument("--port", type=int, default=8000, metavar="P", help="default: 8000; 0 finds a free one")
+        parser.add_argument("--open", action="store_true", help="open the twin in a browser")
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        address, port = free_address(host, port)
+        once = [f"--{flag}" for flag in ("demo", "open") if options[flag]]
+        once += [f"--workshop={options['workshop']}"] if options["workshop"] else []
+        home = make_home(find_home())
+        try:
+            with FileLock(home / "serve.lock", timeout=0):
+                supervise(address, port, once, _environment(host, address, port))
+        except Timeout:
+            raise InputError(
+                "A twin is already running from %(home)s. Stop it, or give this one another TWIN_HOME.", home=home
+            ) from None
+
+
+def _environment(host: str, address: str, port: int) -> dict[str, str]:
+    name = socket.gethostname() if address in EVERYWHERE else host
+    defaults = {"TWIN_URL": url_of(name, port), "TWIN_ALLOWED_HOSTS": address if is_loopback(address) else "*"}
+    chosen = {key: os.environ.get(key) or value for key, value in defaults.items()}
+    return chosen | {"TWIN_EDGE_TOKEN": f"twin_{secrets.token_urlsafe(32)}"}
+
+
+def supervise(address: str, port: int, once: list[str], environment: dict[str, str]) -> None:
+    """``once`` are the web process's options for its first start alone."""
+    stop = threading.Event()
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and not (name == "SIGHUP" and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN):
+            signal.signal(getattr(signal, name), lambda *_: stop.set())
+    nearby, listen = EVERYWHERE.get(address, address), [f"--host={address}", f"--port={port}"]
+    web = Child("web", [*listen, *once], environment)
+    edge = Child("edge", [f"--server={url_of(nearby, port)}"], environment)
+    try:
+        web.tend(time.monotonic())
+        while not (stop.wait(TEND_EVERY_S) or _healthy(nearby, port)):
+            if web.status is not None:  # it has said why, and would only say it again
+                sys.exit(1)
+        web.arguments = listen
+        missed, check_at = 0, 0.0
+        while not stop.is_set():
+            now = time.monotonic()
+            web.tend(now)
+            edge.tend(now)
+            if now >= check_at:
+                missed, check_at = 0 if _healthy(nearby, port) else missed + 1, now + CHECK_EVERY_S
+                if missed >= HUNG_AFTER_CHECKS:
+                    logger.error("The web process has stopped answering")
+                    web.kill()
+                    missed = 0
+            stop.wait(TEND_EVERY_S)
+    finally:
+        edge.stop()
+        web.stop()
+
+
+def _healthy(address: str, port: int) -> bool:
+    try:
+        with closing(http.client.HTTPConnection(address, port, timeout=CHECK_EVERY_S)) as connection:
+            connection.request("GET", "/healthz", headers={"Host": "localhost"})
+            return connection.getresponse().status == 200
+    except (OSError, http.client.HTTPException):
+        return False
