@@ -63,7 +63,9 @@ class CropMaker:
             if random.random() < 0.7:
                 focus = (box[:2] + box[2:]) / 2
         # A picture much lower than its row would fill the crop with padding, which teaches nothing.
-        scale = max(min(scale, random.uniform(0.7, MAX_ENLARGEMENT)), min(0.85 * height_px / size_wh[1], MAX_ENLARGEMENT))
+        scale = max(
+            min(scale, random.uniform(0.7, MAX_ENLARGEMENT)), min(0.85 * height_px / size_wh[1], MAX_ENLARGEMENT)
+        )
         stretch = np.exp(random.normal(0, 0.1))
         scaled_wh = np.maximum(size_wh * scale * [stretch, 1 / stretch], 2).round()
         tile_wh = np.array([self._span(room_px, min(scaled_wh[0], max(MAX_TILE_PX, height_px)) * 1.2), height_px])

@@ -11,7 +11,12 @@ from vision.labels.dataset import Sample
 
 def _notes(image_id: int, xyxy: Floats, class_ids: Ints) -> list[dict[str, object]]:
     return [
-        {"image_id": image_id, "category_id": class_id, "bbox": [x1, y1, x2 - x1, y2 - y1], "area": (x2 - x1) * (y2 - y1)}
+        {
+            "image_id": image_id,
+            "category_id": class_id,
+            "bbox": [x1, y1, x2 - x1, y2 - y1],
+            "area": (x2 - x1) * (y2 - y1),
+        }
         for (x1, y1, x2, y2), class_id in zip(xyxy.tolist(), class_ids.tolist(), strict=True)
     ]
 

@@ -4,16 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from tqdm import tqdm
 
 from vision.arrays import Image
 from vision.boxes import Detections, areas, intersections, iou
 from vision.detection.detector import Detector, input_size
 from vision.images import read_image, resize
 from vision.labels.dataset import Dataset, Sample
+from vision.progress import progress
 
 STUDENT_MIN_SCORE = 0.2
-TEACHER_HINT_SCORE = 0.1  # a label that not even this supports is dropped
 TEACHER_SURE_SCORE = 0.85  # a person this certain is added
 RELATED_IOU = 0.3
 
@@ -28,12 +27,14 @@ def disagreement(student: Detector, sample: Sample) -> float:
     return float(np.square(found.scores[~related.any(axis=1)]).sum() + 0.25 * (~related.any(axis=0)).sum())
 
 
-def merge(sample: Sample, hints: Detections) -> Sample:
-    """Add the people whom the labels miss; drop labels on nobody, and single boxes round whole groups."""
-    sure = hints[hints.scores >= TEACHER_SURE_SCORE]
+def merge(sample: Sample, sure: Detections) -> Sample:
+    """Add the people whom the labels miss, and drop single boxes round whole groups.
+
+    A label that the teacher does not see stays: most are small or half-hidden people, who matter most.
+    """
     inside = intersections(sample.xyxy, sure.xyxy) > 0.8 * areas(sure.xyxy)
     is_group = (inside.sum(axis=1) >= 2) & (iou(sample.xyxy, sure.xyxy).max(axis=1, initial=0) < 0.5)
-    xyxy = sample.xyxy[~is_group & (iou(sample.xyxy, hints.xyxy) > RELATED_IOU).any(axis=1)]
+    xyxy = sample.xyxy[~is_group]
     for box in sure.xyxy[np.argsort(-sure.scores), None]:
         if iou(box, xyxy).max(initial=0) < RELATED_IOU:
             xyxy = np.vstack([xyxy, box])
@@ -42,7 +43,7 @@ def merge(sample: Sample, hints: Detections) -> Sample:
 
 def mend(dataset: Dataset, student: Detector, teacher: Callable[[Image, float], Detections], worst: int) -> Dataset:
     samples = list(dataset.samples)
-    scores = np.array([disagreement(student, sample) for sample in tqdm(samples, "Looking for doubtful labels")])
-    for index in tqdm(np.argsort(-scores)[:worst], "Asking the teacher"):
-        samples[index] = merge(samples[index], teacher(read_image(samples[index].path), TEACHER_HINT_SCORE))
+    scores = np.array([disagreement(student, sample) for sample in progress(samples, "Looking for doubtful labels")])
+    for index in progress(np.argsort(-scores)[:worst], "Asking the teacher"):
+        samples[index] = merge(samples[index], teacher(read_image(samples[index].path), TEACHER_SURE_SCORE))
     return Dataset(dataset.classes, samples)

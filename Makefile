@@ -1,0 +1,53 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+BUILT := .venv/built
+BUILT_FROM := $(shell find frontend/ts frontend/styles workshop_twin/locale -type f ! -name '*.mo') frontend/build.mjs
+# Node.js comes with the environment, so none has to be installed.
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: setup run test lint bench messages requirements
+
+setup: $(BUILT)
+
+run: setup
+	$(BIN)/workshop-twin serve --demo --open $(ARGS)
+
+test: setup
+	$(BIN)/pytest $(ARGS)
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/npm run lint
+	$(BIN)/npm run check
+
+bench: setup .venv/peers
+	$(BIN)/python -m benchmarks $(ARGS)
+
+messages: setup
+	$(BIN)/pybabel --quiet extract -F workshop_twin/locale/babel.cfg --help >/dev/null
+
+requirements:
+	$(PYTHON) -m venv --clear .venv-pins
+	.venv-pins/bin/pip install --quiet --editable '.[dev]'
+	(echo '# Made from pyproject.toml by `make requirements`.'; .venv-pins/bin/pip freeze --exclude-editable | sed 's/+.*//') > requirements.txt
+	rm -r .venv-pins
+
+# Installing runs the build hook, which bundles the frontend and compiles the translations.
+$(INSTALLED): pyproject.toml requirements.txt package-lock.json
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.txt --editable '.[dev]'
+	touch $@ $(BUILT)
+
+$(BUILT): $(INSTALLED) $(BUILT_FROM)
+	$(BIN)/node frontend/build.mjs
+	$(BIN)/pybabel --quiet compile --directory workshop_twin/locale --domain 'django djangojs'
+	touch $@
+
+# Ultralytics is AGPL and brings its own OpenCV, so it lies apart, where only the benchmark looks.
+.venv/peers: benchmarks/peers.txt | $(INSTALLED)
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --upgrade --target $@ --requirement $<
+	touch $@

@@ -1,0 +1,21 @@
+"""The pipeline of a camera that counts people: a frame in, an observation out."""
+
+from typing import Any, TypeAlias
+
+from vision.detection.detector import Detector
+from vision.edge.health import Health
+from vision.video.frames import Frame
+
+Report: TypeAlias = dict[str, Any]  # an observation, as the API takes it
+
+MIN_SCORE = 0.1  # doubtful boxes start no track, but they keep one going
+
+
+def observe(frame: Frame, detector: Detector, health: Health) -> Report:
+    report: Report = {"time": frame.time, "image_size": frame.size_wh}
+    if frame.boxes is not None:
+        return report | {"status": "ok", "boxes": frame.boxes}
+    pixels = frame.render(detector.input_size(frame.size_wh))
+    status = health.judge(pixels, frame.time)
+    # Whatever the status: the heads in an evidence picture are blurred by these boxes.
+    return report | {"status": status, "boxes": detector.detect_scaled(pixels, frame.size_wh, MIN_SCORE).rows()}

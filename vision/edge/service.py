@@ -1,0 +1,100 @@
+"""The edge as a whole: follow the server's list of cameras, and analyse their frames in turn."""
+
+import queue
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+
+import cv2
+
+from vision.cores import usable_cores
+from vision.detection.detector import Detector
+from vision.edge.client import Assignment, Client, Refused
+from vision.edge.health import Health
+from vision.edge.people import observe
+from vision.edge.uplink import Uplink
+from vision.edge.watch import Watch
+from vision.errors import InputError
+from vision.video.addresses import scheme_of
+from vision.video.frames import Opener
+from vision.video.sources import watch
+
+POLL_EVERY_S = 2.0
+OUTAGE_EVERY_S = 1.0
+
+
+class Edge:
+    def __init__(self, client: Client, detector: Detector, openers: Mapping[str, Opener] | None = None) -> None:
+        """``openers`` adds kinds of source, by their scheme."""
+        self._client = client
+        self._detector = detector
+        self._openers = openers or {}
+        self._uplink = Uplink(client)
+        self._watches: dict[Assignment, Watch] = {}
+        # First come, first served, with one place a camera: under overload they all slow alike.
+        self._line: queue.SimpleQueue[Watch] = queue.SimpleQueue()
+
+    def run(self, stop: threading.Event) -> None:
+        """Until ``stop``. If any part fails, all stop and its error is raised: a half-dead edge would go unnoticed."""
+        cv2.setNumThreads(1)
+        jobs: list[Callable[[threading.Event], None]] = [
+            self._follow_assignments,
+            self._report_outages,
+            self._uplink.send_reports,
+            self._uplink.send_pictures,
+            *[self._analyse] * usable_cores(),
+        ]
+        try:
+            with ThreadPoolExecutor(len(jobs), "edge") as pool:
+                try:
+                    ended, _ = wait([pool.submit(job, stop) for job in jobs], return_when=FIRST_COMPLETED)
+                finally:
+                    stop.set()
+        finally:
+            self._assign([])
+        for job in ended:
+            job.result()
+
+    def _follow_assignments(self, stop: threading.Event) -> None:
+        while not stop.is_set():
+            try:
+                self._assign(self._client.assignments())
+            except Refused:
+                raise
+            except InputError as error:
+                self._uplink.warn(error)
+            stop.wait(POLL_EVERY_S if self._watches else POLL_EVERY_S / 4)
+
+    def _assign(self, cameras: list[Assignment]) -> None:
+        gone = [self._watches.pop(camera) for camera in self._watches.keys() - set(cameras)]
+        for old in gone:
+            old.stop.set()
+        for old in gone:
+            old.thread.join(0.3)  # a USB camera opens only once
+        for camera in cameras:
+            if camera not in self._watches:
+                try:
+                    health = Health(self._client.reference(camera) if camera.reference else None)
+                except InputError as error:
+                    self._uplink.warn(error)
+                else:
+                    opener = self._openers.get(scheme_of(camera.source), watch)
+                    self._watches[camera] = Watch(camera, opener, health, self._line.put)
+
+    def _report_outages(self, stop: threading.Event) -> None:
+        while not stop.wait(OUTAGE_EVERY_S):
+            for each in list(self._watches.values()):
+                if report := each.outage():
+                    self._uplink.add(each.camera, report)
+
+    def _analyse(self, stop: threading.Event) -> None:
+        while not stop.is_set():
+            try:
+                next_up = self._line.get(timeout=0.2)
+            except queue.Empty:
+                continue
+            if not next_up.stop.is_set():
+                frame, dropped = next_up.take()
+                report = observe(frame, self._detector, next_up.health)
+                self._uplink.add(next_up.camera, report | {"dropped": dropped}, frame)
+                next_up.done()

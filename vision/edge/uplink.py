@@ -1,0 +1,69 @@
+"""Sending to the server. What cannot be sent is dropped, because an old observation is no evidence."""
+
+import logging
+import math
+import threading
+import time
+from collections import defaultdict, deque
+
+from vision.edge.client import Assignment, Client
+from vision.edge.people import Report
+from vision.errors import InputError
+from vision.video.frames import Frame
+
+log = logging.getLogger("twin.edge")
+
+BATCH_EVERY_S = 0.1  # one request for all cameras costs the server far less than one each
+MAX_WAITING = 500
+WATCHED_PICTURE_EVERY_S = 0.18
+IDLE_PICTURE_EVERY_S = 2.0
+REPEAT_WARNING_AFTER_S = 300.0
+
+
+class Uplink:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._reports: deque[tuple[str, Report]] = deque(maxlen=MAX_WAITING)
+        self._pictures: dict[Assignment, tuple[Frame, Report]] = {}
+        self._picture_times: dict[str, float] = {}
+        self._wanted: dict[str, set[str]] = defaultdict(set)
+        self._warned: dict[str, float] = {}
+
+    def add(self, camera: Assignment, report: Report, frame: Frame | None = None) -> None:
+        self._reports.append((camera.workshop, report | {"camera": camera.slug}))
+        every_s = WATCHED_PICTURE_EVERY_S if camera.slug in self._wanted[camera.workshop] else IDLE_PICTURE_EVERY_S
+        if frame and abs(frame.time - self._picture_times.get(str(camera), -math.inf)) >= every_s:
+            self._pictures[camera] = frame, report
+
+    def send_reports(self, stop: threading.Event) -> None:
+        while not stop.wait(BATCH_EVERY_S):
+            batches = defaultdict(list)
+            for _ in range(len(self._reports)):
+                workshop, report = self._reports.popleft()
+                batches[workshop].append(report)
+            for workshop, reports in batches.items():
+                try:
+                    self._wanted[workshop] = self._client.send(workshop, reports)
+                except InputError as error:
+                    self.warn(error)
+
+    def send_pictures(self, stop: threading.Event) -> None:
+        """One at a time and resting as long as each took, so that pictures never starve the counting."""
+        rest_s = 0.0
+        while not stop.wait(rest_s):
+            rest_s = BATCH_EVERY_S / 2
+            for camera in list(self._pictures)[:1]:
+                began = time.monotonic()
+                frame, report = self._pictures.pop(camera)
+                self._picture_times[str(camera)] = frame.time
+                try:
+                    self._client.send_picture(camera, frame, report)
+                except InputError as error:
+                    self.warn(error)
+                rest_s = time.monotonic() - began
+
+    def warn(self, error: InputError) -> None:
+        """Log a failed call, but not each time that it fails again."""
+        if time.monotonic() - self._warned.get(str(error), -math.inf) > REPEAT_WARNING_AFTER_S:
+            self._warned[str(error)] = time.monotonic()
+            log.warning("%s", error)

@@ -1,0 +1,85 @@
+"""One camera's thread: it keeps the newest frame ready, and reconnects for ever."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from vision.edge.client import Assignment
+from vision.edge.health import Health
+from vision.errors import InputError
+from vision.video.frames import Frame, Opener
+
+log = logging.getLogger("twin.edge")
+
+RETRY_S = 1.0
+SLOW_RETRY_S = 10.0  # after many failures; cameras lock out a client that keeps giving a wrong password
+QUICK_RETRIES = 30
+
+
+class Watch:
+    def __init__(self, camera: Assignment, opener: Opener, health: Health, ready: Callable[["Watch"], None]) -> None:
+        """``ready`` is called when a frame waits, and not again until ``done``: a camera holds one place in line."""
+        self.camera = camera
+        self.health = health
+        self.problem: InputError | None = None
+        self.stop = threading.Event()
+        self._opener = opener
+        self._ready = ready
+        self._lock = threading.Lock()
+        self._newest: Frame | None = None
+        self._dropped = 0
+        self._in_line = False
+        self.thread = threading.Thread(target=self._run, name=f"camera {camera}", daemon=True)
+        self.thread.start()
+
+    def take(self) -> tuple[Frame, int]:
+        """The newest frame, and how many were dropped since the last one taken."""
+        with self._lock:
+            assert self._newest is not None
+            taken = self._newest, self._dropped
+            self._newest, self._dropped = None, 0
+        return taken
+
+    def done(self) -> None:
+        with self._lock:
+            self._in_line = self._newest is not None
+            if self._in_line:
+                self._ready(self)
+
+    def _offer(self, frame: Frame) -> None:
+        with self._lock:
+            self._dropped += self._newest is not None
+            self._newest = frame
+            if not self._in_line:
+                self._in_line = True
+                self._ready(self)
+
+    def _run(self) -> None:
+        failures = 0
+        while not self.stop.is_set():
+            try:
+                for frame in self._opener(self.camera.source, self.camera.fps, self.stop):
+                    if self.problem:
+                        log.info("Camera %s is back.", self.camera)
+                    self.problem, failures = None, 0
+                    self._offer(frame)
+            except InputError as error:
+                self._note(error)
+            except Exception as error:  # whatever one source does, the other cameras carry on
+                # Only the kind of error is told, since its text may quote the address.
+                self._note(InputError("The source failed unexpectedly (%(cause)s).", cause=type(error).__name__))
+            failures += 1
+            self.stop.wait(RETRY_S if failures < QUICK_RETRIES else SLOW_RETRY_S)
+
+    def _note(self, error: InputError) -> None:
+        if str(error) != str(self.problem):
+            log.warning("Camera %s: %s", self.camera, error)
+        self.problem = error
+
+    def outage(self) -> dict[str, object] | None:
+        """An observation that says why there are no frames, when that is known."""
+        if (problem := self.problem) is None:
+            return None
+        fields = {name: str(value)[:2000] for name, value in problem.fields.items()}
+        return {"time": time.time(), "status": "offline", "problem": {"template": problem.template, "fields": fields}}

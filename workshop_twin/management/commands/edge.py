@@ -1,0 +1,36 @@
+import logging
+import os
+import signal
+import threading
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from simulator.feeds import open_feed
+from vision.detection.detector import SHIPPED_PEOPLE_MODEL, Detector
+from vision.edge.client import Client
+from vision.edge.service import Edge
+from vision.errors import InputError
+from workshop_twin.command import TwinCommand
+
+
+class Command(TwinCommand):
+    help = "Watch the cameras assigned to a token, and report to the server. Needs no database."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--server", required=True, metavar="URL", help="such as http://twin.example:8000")
+        parser.add_argument(
+            "--token", metavar="T", help="an edge token; default: TWIN_EDGE_TOKEN, which ps does not show"
+        )
+        parser.add_argument("--model", type=Path, metavar="DIR", help="default: TWIN_MODEL, or the shipped detector")
+
+    def handle(self, *args: Any, server: str, token: str | None, model: Path | None, **options: Any) -> None:
+        if not (token := token or os.environ.get("TWIN_EDGE_TOKEN")):
+            raise InputError("Give an edge token, with --token or in TWIN_EDGE_TOKEN.")
+        logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S%z")
+        logging.getLogger("twin").setLevel(logging.INFO)
+        stop = threading.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: stop.set())
+        detector = Detector(model or Path(os.environ.get("TWIN_MODEL") or SHIPPED_PEOPLE_MODEL))
+        Edge(Client(server, token), detector, {"simulator": open_feed}).run(stop)
