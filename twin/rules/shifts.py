@@ -1,6 +1,7 @@
 """When shifts run. They follow the wall clock, so a night over a clock change is an hour shorter or longer."""
 
 import datetime as dt
+from bisect import bisect_left
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
@@ -41,6 +42,15 @@ def shifts_at(plan: Plan, time: float) -> list[ShiftSpan]:
 
 
 def _span(shift: Shift, day: dt.date, zone: ZoneInfo) -> ShiftSpan:
-    start = dt.datetime.combine(day, shift.start, zone)
-    end = dt.datetime.combine(day + DAY if shift.end <= shift.start else day, shift.end, zone)
-    return ShiftSpan(shift, day, start.timestamp(), end.timestamp())
+    last_day = day + DAY if shift.end <= shift.start else day
+    return ShiftSpan(shift, day, _first_reaches(day, shift.start, zone), _first_reaches(last_day, shift.end, zone))
+
+
+def _first_reaches(day: dt.date, clock: dt.time, zone: ZoneInfo) -> float:
+    """When the clock first shows this time, or jumps past it."""
+    moment = dt.datetime.combine(day, clock, zone)
+    earliest, latest = moment.replace(fold=1).timestamp(), moment.timestamp()
+    if earliest >= latest:
+        return latest
+    seconds = range(int(earliest), int(latest) + 1)
+    return seconds[bisect_left(seconds, True, key=lambda second: dt.datetime.fromtimestamp(second, zone) >= moment)]
