@@ -10,7 +10,7 @@ from twin.tracking import ellipses
 from twin.tracking.tables import Table, sums
 from vision.arrays import Flags, Floats, Ints
 
-LEAST_ERROR_M = 0.12  # no calibration is trusted further
+LEAST_ERROR_M = 0.16  # no calibration is trusted further
 FIRST_ERROR_M = 0.2
 TRUSTED_M = 0.45
 MOST_ERROR_M = 2.0

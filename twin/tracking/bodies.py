@@ -26,7 +26,7 @@ TOP_M, TOP_SD, LOW_M, LOW_SD, RADIUS_M, RADIUS_SD = np.array(
 ).T
 PRIOR = np.log([1.0, 0.03, 0.06, 0.03])
 BEHIND_SOMETHING = np.log(0.7)  # the prior of hidden legs where a machine or another person is in front of them
-EDGE_SD_M = 0.035
+EDGE_SD_M = 0.045
 EDGE_SD_PX = 1.0
 CUT_SHARE = 0.3  # of a body, that the picture's border typically takes
 SMALLEST_M = 0.4  # a box whose longer side is less than this holds no one, even curled up
@@ -55,8 +55,6 @@ def locate(boxes: Boxes, rig: Rig) -> Sightings:
     i, j = overlapping(boxes.camera, boxes.rays, boxes.camera, boxes.rays)
     own, other = boxes.rays[i], boxes.rays[j]
     inside = share_inside(own, other) * (i != j)
-    rank = boxes.score + 1e-6 * boxes.size_px
-    doubled = np.clip((maxima(i, inside * (rank[j] > rank[i]), len(boxes)) - 0.5) / 0.4, 0, 1)
 
     log_odds += PRIOR
     short = np.flatnonzero(log_odds[:, LEGS_HIDDEN] + BEHIND_SOMETHING - PRIOR[LEGS_HIDDEN] > log_odds[:, STANDING] - 1)
@@ -64,6 +62,10 @@ def locate(boxes: Boxes, rig: Rig) -> Sightings:
     if rig.obstructed:
         behind |= ~rig.sees(boxes.camera[short], xy[short, LEGS_HIDDEN], SHIN_M)
     log_odds[short[behind], LEGS_HIDDEN] += BEHIND_SOMETHING - PRIOR[LEGS_HIDDEN]
+
+    rank, part = boxes.score + 1e-6 * boxes.size_px, log_odds.argmax(axis=1) != STANDING
+    whole = (rank[j] > rank[i]) | (part[i] & ~part[j] & (rank[j] > rank[i] / 3))
+    doubled = np.clip((maxima(i, inside * whole, len(boxes)) - 0.4) / 0.3, 0, 1)
 
     best = misfit.min(axis=1)
     likeness = np.minimum(1.5 - best / (IMPOSSIBLE / 3), 1).clip(0.1)

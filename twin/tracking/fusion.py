@@ -6,7 +6,7 @@ from twin.tracking import belief, ellipses
 from twin.tracking.agreement import Agreement, Looks
 from twin.tracking.bodies import TOP_M, locate
 from twin.tracking.frames import LOOK_S, Round
-from twin.tracking.matching import assign, weigh
+from twin.tracking.matching import assign, reconsider, weigh
 from twin.tracking.newcomers import newcomers
 from twin.tracking.overlaps import overlapping
 from twin.tracking.rig import Rig
@@ -18,6 +18,8 @@ from twin.tracking.views import expect
 OUTLIER = 6.0  # squared deviations, past which a box pulls no harder
 WEAKEST_NEWCOMER = -0.2  # such boxes never make a person, but their track keeps a passer-by's from sticking to them
 WALKED_M = 2.0
+CHEST_M = 1.1
+SLOW_S = 0.3  # between frames this far apart, people move as far as they stand apart
 
 
 class Fusion:
@@ -34,18 +36,20 @@ class Fusion:
         self._views = views = expect(tracks, rig, frames, agreement.error_m)
         view, box = overlapping(views.camera, views.search, seen.camera, seen.rays)
         pairs = weigh(tracks, views, seen, self._strength, view, box)
+        if len(frames.cameras) > 1 and frames.period_s.max() > SLOW_S:
+            pairs = reconsider(tracks, views, seen, self._strength, pairs, view, box)
         self._hits = hits = assign(pairs)
         self._track, self._camera = views.track[hits.view], views.camera[hits.view]
         self._missed = missed = np.ones(len(views), bool)
         missed[hits.view] = False
-        self._contested = belief.contested(tracks, views, pairs, hits, missed, len(seen))
+        self._copy = belief.copied(tracks, views, pairs, hits, missed, len(seen))
 
         # A late frame says nothing about someone who came after it.
         lost = missed & (views.framed > 0.05) & (frames.times[views.camera] >= tracks.born[views.track])
         hiding = lost[view] & (self._strength[box] > 0)
         self._lost = views[lost]
-        covered = belief.covered(views, seen, view[hiding], box[hiding])[lost]
-        self._plain, self._in_sight = belief.plainness(self._lost, covered, tracks, rig)
+        self._in_sight = rig.sees(self._lost.camera, self._lost.xy, CHEST_M)
+        self._plain = belief.plainness(tracks, views, seen, view[hiding], box[hiding])[lost] * self._in_sight
 
         people = tracks.believed[self._track] & (seen.doubled[hits.box] == 0)
         scales.learn(self._camera[people], seen.score[hits.box[people]])
@@ -53,8 +57,8 @@ class Fusion:
     def weigh_evidence(self) -> None:
         tracks, track, lost, looks = self._tracks, self._track, self._lost, self._frames.looks
         worth = self._worth[self._hits.box]
-        found = belief.found(tracks, track, worth, self._seen.doubled[self._hits.box])
-        found = np.where(self._contested, np.minimum(found, belief.CONTEST), found) * looks[self._camera]
+        found = belief.found(tracks, track, worth, self._seen.doubled[self._hits.box], self._copy)
+        found *= looks[self._camera]
         missed = belief.missed(tracks, lost.track, self._plain * self._agreement.alertness[lost.camera])
         missed *= looks[lost.camera] * (self._in_sight | (lost.camera == tracks.camera[lost.track]))
         tracks.log_odds += sums(track, found, len(tracks)) - sums(lost.track, missed, len(tracks))
@@ -95,6 +99,6 @@ class Fusion:
         return Looks.joined([found, missed])
 
     def newcomers(self, first_key: int) -> Tracks | None:
-        spare = self._strength > WEAKEST_NEWCOMER
+        spare = (self._worth > 0) | ((self._strength > WEAKEST_NEWCOMER) & (self._seen.doubled == 0))
         spare[self._hits.box] = False
         return newcomers(self._seen[spare], self._worth[spare], first_key, self._frames) if spare.any() else None

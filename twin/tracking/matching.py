@@ -1,6 +1,6 @@
 """Which box is whose: one assignment for all the frames of a round."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -8,15 +8,15 @@ from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from twin.tracking import ellipses
 from twin.tracking.bodies import Sightings
-from twin.tracking.tables import Table
+from twin.tracking.tables import Table, sums
 from twin.tracking.tracks import Tracks
 from twin.tracking.views import Views
 from vision.arrays import Floats, Ints
 
-EXPECTED = 4.3  # log odds of a box that is a known person's against a new or false one, at a density of one per m²
-SUPPORTED = 0.7
-WEAK = 1.5
-DOUBLED = 1.0
+EXPECTED = 3.0  # log odds of a box that is a known person's against a new or false one, at a density of one per m²
+# What moves those odds: a track that many cameras find, one that may be no one, a weak box, a box inside another.
+SUPPORTED, UNPROVEN, WEAK, DOUBLED = 0.9, 1.5, 1.5, 1.0
+GUIDANCE = 0.25  # the weight of another camera's first choice, which may be wrong
 GATE = 20.0  # squared deviations
 
 
@@ -29,12 +29,13 @@ class Pairs(Table):
     posture: Ints
     offset: Floats  # of the box's place from the track's
     distance2: Floats
+    fit: Floats  # the log likelihood of the place and posture
     gain: Floats  # log odds against the two being strangers
 
 
 def weigh(tracks: Tracks, views: Views, sightings: Sightings, strength: Floats, view: Ints, box: Ints) -> Pairs:
     """Those of the pairs of ``view`` and ``box`` that are credible."""
-    claim = SUPPORTED * np.log(tracks.support + 0.3) - np.logaddexp(0, -tracks.log_odds)
+    claim = SUPPORTED * np.log(tracks.support + 0.3) - np.minimum(np.logaddexp(0, -tracks.log_odds), UNPROVEN)
     prior = claim[views.track][view] + (WEAK * (strength - 1) - DOUBLED * sightings.doubled)[box]
     offset = sightings.xy.take(box, axis=0) - views.xy.take(view, axis=0)[:, None]
     spread = sightings.spread.take(box, axis=0) + views.spread.take(view, axis=0)[:, None]
@@ -44,10 +45,28 @@ def weigh(tracks: Tracks, views: Views, sightings: Sightings, strength: Floats, 
     gains -= 4 * np.log1p(distance2 / 6)
     gains[distance2 > GATE] = -np.inf
     posture = gains.argmax(axis=1)
-    gain = gains[np.arange(len(box)), posture] + prior + EXPECTED
+    fit = gains[np.arange(len(box)), posture]
+    gain = fit + prior + EXPECTED
     rows = np.flatnonzero(gain > 0)
     posture = posture[rows]
-    return Pairs(view[rows], box[rows], posture, offset[rows, posture], distance2[rows, posture], gain[rows])
+    return Pairs(view[rows], box[rows], posture, offset[rows, posture], distance2[rows, posture], fit[rows], gain[rows])
+
+
+def reconsider(
+    tracks: Tracks, views: Views, sightings: Sightings, strength: Floats, pairs: Pairs, view: Ints, box: Ints
+) -> Pairs:
+    """Weigh again, each camera now guided by where the others' first choices put the people."""
+    hits = assign(pairs)
+    weight = ellipses.inverse(sightings.spread[hits.box, hits.posture])
+    weight *= GUIDANCE * (1 + strength[hits.box, None]) / 2
+    own = np.zeros((len(views), 5))
+    own[hits.view] = np.hstack([weight, ellipses.times(weight, hits.offset)])
+    others = sums(views.track, own, len(tracks))[views.track] - own
+    spread = ellipses.inverse(ellipses.inverse(views.spread) + others[:, :3])
+    shift = ellipses.times(spread, others[:, 3:])
+    pairs = weigh(tracks, replace(views, xy=views.xy + shift, spread=spread), sightings, strength, view, box)
+    pairs.offset += shift[pairs.view]
+    return pairs
 
 
 def assign(pairs: Pairs) -> Pairs:

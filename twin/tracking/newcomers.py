@@ -12,7 +12,7 @@ from vision.arrays import Floats, Ints
 
 NEIGHBOURS = 12
 FARTHEST_M = 4.0
-GATE = 9.0  # squared deviations
+GATE = 13.0  # squared deviations
 
 
 def newcomers(seen: Sightings, worths: Floats, first_key: int, frames: Round) -> Tracks:

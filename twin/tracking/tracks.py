@@ -10,7 +10,7 @@ from twin.tracking import ellipses
 from twin.tracking.tables import Table, sums
 from vision.arrays import Flags, Floats, Ints
 
-AGILITY = 0.7  # m²/s³: how freely people change their pace and their way
+AGILITY = 0.3  # m²/s³: how freely people change their pace and their way
 WAITING_AGILITY = 0.03  # of someone who stood still when last seen
 MOMENTUM_S = 6.0
 PACE_SD = 0.9  # m/s along each axis, of someone seen for the first time
