@@ -27,8 +27,8 @@ class CameraHealth:
         timely = now - time <= LATE_S
         self._heard = now
         self._dropped += observation.dropped
-        # Out of order, an old frame must not undo a newer report; after a long gap the sender's clock may be reset.
-        if time >= self._newest_time or now - self._newest_time > SILENT_S:
+        # Out of order, an old frame must not undo a newer report; but after a long gap a clock may have been set.
+        if time >= self._newest_time or abs(now - self._newest_time) > SILENT_S:
             self._newest, self._newest_time = observation, time
         if timely:
             self._timely = now
@@ -37,7 +37,7 @@ class CameraHealth:
         return timely and observation.status == "ok" and self.status(now) == "ok"
 
     def status(self, now: float) -> CameraStatus:
-        if self._newest is None or now - self._heard > SILENT_S:
+        if self._newest is None or abs(now - self._heard) > SILENT_S:
             return "offline"
         if self._newest.status != "ok":
             return self._newest.status
@@ -46,7 +46,7 @@ class CameraHealth:
         return "lagging" if self._heard > self._timely and now - self._timely > LATE_S / 2 else "ok"
 
     def snapshot(self, now: float, *, disagrees: bool) -> CameraSnapshot:
-        while self._arrivals and now - self._arrivals[0] > RATE_WINDOW_S:
+        while self._arrivals and abs(now - self._arrivals[0]) > RATE_WINDOW_S:
             self._arrivals.popleft()
         status = self.status(now)
         span_s = self._arrivals[-1] - self._arrivals[0] if self._arrivals and status != "offline" else 0.0

@@ -13,6 +13,7 @@ from twin.tracking.agreement import Agreement, Looks
 from twin.tracking.coverage import Coverage
 from twin.tracking.frames import Frame, Round, in_rounds
 from twin.tracking.fusion import Fusion
+from twin.tracking.health import LATE_S, SILENT_S
 from twin.tracking.rig import Rig
 from twin.tracking.scores import ScoreScales
 from twin.tracking.tracks import Tracks
@@ -23,7 +24,7 @@ RETURN_S = 3.0  # someone who steps out of every picture keeps their id for this
 FORECAST_S = 1.0
 MARGIN_M = 0.75  # round the floor, so that an error of place does not lose someone who stands by a wall
 AUDIT_S = 0.45
-LONGEST_STEP_S = 10.0
+LONGEST_STEP_S = SILENT_S + RETURN_S
 NO_CAMERA = -1
 
 
@@ -39,13 +40,10 @@ class Tracker:
     def __init__(self, plan: Plan, coverage: Coverage) -> None:
         self._rig = Rig(plan, coverage)
         self._agreement, self._scales = Agreement.fresh(len(self._rig)), ScoreScales.fresh(len(self._rig))
-        self._latest: Floats = np.full(len(self._rig), -np.inf)  # the time of each camera's newest frame
         self._area = _area(plan)
-        self._tracks = Tracks.none()
-        self._time = self._stepped = self._audited = -math.inf
         self._keys = self._ids = 0
         self._waiting: list[tuple[Observation, float]] = []
-        self._looks: list[Looks] = []
+        self._forget(-math.inf)
 
     def replan(self, plan: Plan, coverage: Coverage) -> None:
         """Keep the people, and what is known of each camera unless it was calibrated anew."""
@@ -64,6 +62,8 @@ class Tracker:
 
     def step(self, now: float, working: frozenset[str]) -> People:
         """Fuse what has come since the last step, and say who is where ``now``."""
+        if not -LATE_S < now - self._stepped < LONGEST_STEP_S:
+            self._forget(now)  # the clock was set, or the engine stood still: no one is where they were
         numbers = self._rig.numbers
         frames = [Frame(numbers[seen.camera], time, seen) for seen, time in self._waiting if seen.camera in numbers]
         self._waiting = []
@@ -89,6 +89,14 @@ class Tracker:
     def disagreeing(self) -> frozenset[str]:
         """The cameras that steadily put people elsewhere than the others do."""
         return frozenset(self._rig.slugs[camera] for camera in np.flatnonzero(self._agreement.disagrees))
+
+    def _forget(self, now: float) -> None:
+        self._tracks = Tracks.none()
+        self._latest: Floats = np.full(len(self._rig), -np.inf)  # the time of each camera's newest frame
+        self._time = self._audited = -math.inf
+        self._stepped = now
+        self._looks: list[Looks] = []
+        self._waiting = [(seen, time) for seen, time in self._waiting if abs(now - time) < LONGEST_STEP_S]
 
     def _fuse(self, frames: Round) -> None:
         if frames.time > self._time:
