@@ -1,4 +1,4 @@
-/** People from above: a drop that points the way each faces. All of one colour make one path. */
+/** People from above: a dot, which comes to a point ahead of someone who walks. All of one colour make one path. */
 
 import { paintShape } from "../shared/painter";
 import { colour } from "../shared/theme";
@@ -6,7 +6,7 @@ import type { Viewport } from "../shared/viewport";
 import type { Scene } from "./scene";
 import { TRAIL_POINTS, type Walker } from "./walkers";
 
-const BODY_M = 0.32;
+const BODY_M = 0.27;
 const TRAIL_BANDS = [
   { from: 0, to: 2, alpha: 0.45, width: 0.8 },
   { from: 2, to: 5, alpha: 0.26, width: 0.6 },
@@ -53,10 +53,14 @@ export function paintPeople(ctx: CanvasRenderingContext2D, view: Viewport, scene
       const x = left + walker.x * scale;
       const y = top - walker.y * scale;
       const angle = -walker.heading;
-      ctx.moveTo(x + 1.6 * radius * Math.cos(angle), y + 1.6 * radius * Math.sin(angle));
-      ctx.arc(x, y, radius, angle + 0.9, angle - 0.9);
-      ctx.lineTo(x + 1.6 * radius * Math.cos(angle), y + 1.6 * radius * Math.sin(angle));
+      const nose = radius * (1 + 0.7 * walker.gait);
+      const tangent = Math.max(0.01, Math.acos(radius / nose));
+      const [noseX, noseY] = [x + nose * Math.cos(angle), y + nose * Math.sin(angle)];
+      ctx.moveTo(noseX, noseY);
+      ctx.arc(x, y, radius, angle + tangent, angle - tangent);
+      ctx.lineTo(noseX, noseY);
     }
+    paintShape(ctx, null, colour(tone, 0.2), radius * 1.2);
     paintShape(ctx, colour(tone), colour("floor"), 1.25);
   }
 }

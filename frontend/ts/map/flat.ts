@@ -60,7 +60,7 @@ export class Flat implements Renderer {
   }
 
   fit(): void {
-    this.view.fit(bounds(extent(this.scene.plan)), innerWidth > 800 ? 56 : 12);
+    this.view.fit(bounds(extent(this.scene.plan)), innerWidth > 800 ? [32, 84] : [10, 56]);
   }
 
   zoomBy(factor: number): void {
@@ -103,8 +103,9 @@ export class Flat implements Renderer {
       const heavy = state === "over" || state === "under" || isSelected(this.scene, "zone", zone.slug);
       this.view.trace(ctx, zone.polygon, true);
       ctx.lineJoin = "round";
-      if (state === "unknown") paintShape(ctx, hatch, colour(state), heavy ? 3.5 : 1.5, [7, 5]);
-      else paintShape(ctx, colour(state, FILL[state]), colour(state, heavy ? 1 : 0.8), heavy ? 3.5 : 1.5);
+      const paint = `${state}-paint`;
+      if (state === "unknown") paintShape(ctx, hatch, colour(paint), heavy ? 3.5 : 1.5, [7, 5]);
+      else paintShape(ctx, colour(paint, FILL[state]), colour(paint), heavy ? 3.5 : 1.5);
     }
   }
 }

@@ -6,6 +6,7 @@ import { gettext } from "../shared/i18n";
 import { cameraBadge, disagreesBadge } from "../shared/states";
 import { formatDuration } from "../shared/time";
 import type { Camera, OpenAlarm, Zone } from "../shared/types";
+import { pageUrl } from "./links";
 import { Rows, update } from "./rows";
 import { isSelected, type Scene, type Thing, zoneStatus } from "./scene";
 import { countText, densityText, isBreach, stateText, zonesByUrgency } from "./words";
@@ -97,7 +98,7 @@ export class Panel {
     const progress = alarm.acknowledged ? gettext("Acknowledged") : alarm.escalated ? gettext("Escalated") : "";
     update(link, [alarm.id, alarm.name, age, progress], () => {
       link.className = `map-row ${alarm.acknowledged ? "near" : "over"}`;
-      link.setAttribute("href", alarmUrl(alarm));
+      if (pageUrl("alarms")) link.setAttribute("href", alarmUrl(alarm)); // a wall display must stay on the map
       const facts = [progress, alarmOrigin(alarm)].filter(Boolean).join(" · ");
       return [
         icon(alarm.acknowledged ? "check" : "bell"),

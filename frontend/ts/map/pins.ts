@@ -8,7 +8,7 @@ import type { Camera, Workstation } from "../shared/types";
 import { Rows, update } from "./rows";
 import { cameraStatus, isSelected, peopleAt, type Renderer, type Scene, type Thing } from "./scene";
 
-const STATION_HEIGHT_M = 2.6;
+const STATION_HEIGHT_M = 2.2;
 
 interface Pin {
   id: string;
@@ -131,7 +131,7 @@ export class Pins {
         id: `line ${slug}`,
         thing: { kind: "line", key: slug },
         at: [...between(start, end, 1.1), 0],
-        classes: "station",
+        classes: "line",
         symbol: "line",
         label: name,
         text: crossed && `${crossed.forward} · ${crossed.backward}`,

@@ -7,7 +7,7 @@ import { Flat } from "./flat";
 import { thingAt } from "./picking";
 import { Pins } from "./pins";
 import type { Host, Mode, Renderer, Scene, Thing } from "./scene";
-import { ZoneLabels } from "./zone-labels";
+import { type Box, ZoneLabels } from "./zone-labels";
 
 function webgl(options: WebGLContextAttributes = {}): WebGL2RenderingContext | null {
   return document.createElement("canvas").getContext("webgl2", { antialias: true, ...options });
@@ -35,6 +35,7 @@ export class Stage {
   private readonly host: Host;
   private readonly fitted = new WeakSet<Renderer>();
   private size: Point = [0, 0];
+  private controls: Box[] = [];
   private framed = false;
   private displaced = true;
 
@@ -56,10 +57,18 @@ export class Stage {
     this.labels = new ZoneLabels(find("[data-labels]", HTMLElement, root), scene, select, displace);
     this.pins = new Pins(find("[data-pins]", HTMLElement, root), scene, select, displace);
     this.renderer = this.flat = new Flat(scene, this.host);
-    new ResizeObserver(([{ contentRect }]) => {
-      this.size = [contentRect.width, contentRect.height];
+    const controls = [...root.querySelectorAll<HTMLElement>(".map-tools, .map-corner, .map-zoom, .map-legend")];
+    const observer = new ResizeObserver(() => {
+      this.size = [this.canvases.clientWidth, this.canvases.clientHeight];
+      this.controls = controls.map(({ offsetLeft: x, offsetTop: y, offsetWidth, offsetHeight }) => [
+        x,
+        y,
+        x + offsetWidth,
+        y + offsetHeight,
+      ]);
       displace();
-    }).observe(this.canvases);
+    });
+    for (const element of [this.canvases, ...controls]) observer.observe(element);
   }
 
   async switchTo(mode = suitableMode()): Promise<void> {
@@ -137,7 +146,7 @@ export class Stage {
 
   private place(): void {
     this.displaced = false;
-    this.labels.place(this.renderer, this.size);
+    this.labels.place(this.renderer, this.size, this.controls);
     this.pins.place(this.renderer);
     this.pins.follow(this.renderer);
   }

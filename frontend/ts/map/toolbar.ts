@@ -11,8 +11,9 @@ const ZOOM_STEP = 1.4;
 const FEW_CAMERAS = 3;
 
 export function chosenLayers({ plan }: Pick<Scene, "plan">): Record<Layer, boolean> {
-  const shown = { zones: true, trails: true, cameras: true, stations: true, lines: true, backdrop: true, hall: true };
-  return { ...shown, heat: false, fields: plan.cameras.length <= FEW_CAMERAS, ...preferences().layers };
+  const roomy = matchMedia("(min-width: 601px)").matches;
+  const pins = { cameras: roomy, stations: roomy, lines: roomy, fields: roomy && plan.cameras.length <= FEW_CAMERAS };
+  return { zones: true, trails: true, backdrop: true, hall: true, heat: false, ...pins, ...preferences().layers };
 }
 
 export class Toolbar {

@@ -15,6 +15,8 @@ export class Walker {
   /** Radians from the x axis. */
   heading = -Math.PI / 2;
   speed_m_s = 0;
+  /** From 0 when standing to 1 when walking. */
+  gait = 0;
   /** From -1 to 1: how far the left leg is forward. */
   swing = 0;
   /** A colour token. */
@@ -27,7 +29,6 @@ export class Walker {
   private toY: number;
   private course = this.heading;
   private phase = 0;
-  private gait = 0;
 
   constructor({ x, y }: Person) {
     this.x = this.toX = x;

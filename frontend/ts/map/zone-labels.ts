@@ -1,7 +1,7 @@
-/** Each zone's label. It sits on the zone's upper edge on the screen, where it covers no one inside. */
+/** Each zone's label. It stands just outside the zone, on the side away from the floor's middle, to cover few people. */
 
 import { el, icon } from "../shared/dom";
-import { bounds, crossings, labelPoint } from "../shared/geometry";
+import { between, bounds, crossings, labelPoint } from "../shared/geometry";
 import { gettext } from "../shared/i18n";
 import type { Point, Zone, ZoneStatus } from "../shared/types";
 import { update } from "./rows";
@@ -9,8 +9,8 @@ import { isSelected, type Renderer, type Scene, type Thing, ZONE_HEIGHT_M, zoneS
 import { countText, densityText, isBreach, stateText, zonesByUrgency } from "./words";
 
 const GAP_PX = 3;
-/** The share of a label's height that lies inside its zone. */
-const OVERLAP = 0.25;
+/** From the zone's edge to its label: the length of the label's pointer. */
+const POINTER_PX = 5;
 /** Labels shrink to their counts unless the stage has this many times their area. */
 const ROOMINESS = 5;
 
@@ -21,7 +21,13 @@ interface Label {
   sizes: { full: Point; brief: Point };
 }
 
-type Box = [left: number, top: number, right: number, bottom: number];
+interface Anchor {
+  at: Point;
+  /** The label hangs under this point instead of standing on it. */
+  below: boolean;
+}
+
+export type Box = [left: number, top: number, right: number, bottom: number];
 
 const overlap = (a: Box, b: Box) =>
   a[0] < b[2] + GAP_PX && b[0] < a[2] + GAP_PX && a[1] < b[3] + GAP_PX && b[1] < a[3] + GAP_PX;
@@ -42,6 +48,7 @@ export class ZoneLabels {
   private labels = new Map<string, Label>();
   private readonly observer: ResizeObserver;
   private order = "";
+  private floor = bounds([]);
 
   constructor(
     private readonly layer: HTMLElement,
@@ -62,6 +69,7 @@ export class ZoneLabels {
 
   rebuild(): void {
     this.observer.disconnect();
+    this.floor = bounds(this.scene.plan.floor);
     const before = this.labels;
     this.labels = new Map();
     for (const { slug, polygon } of this.scene.layers.zones ? this.scene.plan.zones : []) {
@@ -101,8 +109,8 @@ export class ZoneLabels {
   }
 
   /** The most urgent get their places first; the others step aside, then shrink, and the calm ones at last give way. */
-  place(renderer: Renderer, stage: Point): void {
-    const taken: Box[] = [];
+  place(renderer: Renderer, stage: Point, controls: Box[]): void {
+    const taken = [...controls];
     const labels = [...this.labels.values()];
     const roomy =
       labels.reduce((sum, { sizes }) => sum + sizes.full[0] * sizes.full[1], 0) * ROOMINESS < stage[0] * stage[1];
@@ -118,40 +126,46 @@ export class ZoneLabels {
       const chosen =
         choices.find(({ box }) => !taken.some((other) => overlap(box, other))) ?? (urgent ? choices[0] : null);
       label.element.style.visibility = chosen ? "" : "hidden";
-      if (!chosen) continue;
+      if (!chosen || !anchor) continue;
+      label.element.dataset.points = anchor.below ? "up" : "down";
       taken.push(chosen.box);
+      label.element.style.setProperty("--pointer", `${Math.round(anchor.at[0] - chosen.box[0])}px`);
       label.element.toggleAttribute("data-brief", chosen.form === "brief");
       label.element.style.translate = `${Math.round(chosen.box[0])}px ${Math.round(chosen.box[1])}px`;
     }
   }
 
-  private anchor(zone: Zone, { middle }: Label, renderer: Renderer, [width, height]: Point): Point | null {
-    const centre = renderer.project(...middle, ZONE_HEIGHT_M);
-    const outline = zone.polygon
-      .map(([x, y]) => renderer.project(x, y, ZONE_HEIGHT_M))
-      .filter((point) => point !== null);
+  private anchor(zone: Zone, { middle }: Label, renderer: Renderer, [width, height]: Point): Anchor | null {
+    const { min: from, max: to } = this.floor;
+    const below =
+      (renderer.project(...middle, 0)?.[1] ?? 0) > (renderer.project(...between(from, to), 0)?.[1] ?? height) + 1;
+    const z = below ? 0 : ZONE_HEIGHT_M;
+    const centre = renderer.project(...middle, z);
+    const outline = zone.polygon.map(([x, y]) => renderer.project(x, y, z)).filter((point) => point !== null);
     const { min, max } = bounds(outline);
     if (!centre || max[0] < 0 || max[1] < 0 || min[0] > width || min[1] > height) return null;
-    const above = crossings(
+    const levels = crossings(
       outline.map(([x, y]) => [y, x]),
       centre[0],
-    ).findLast((y) => y <= centre[1]);
-    return [centre[0], above ?? centre[1]];
+    );
+    const edge = below ? levels.find((y) => y >= centre[1]) : levels.findLast((y) => y <= centre[1]);
+    return { at: [centre[0], edge ?? centre[1]], below };
   }
 }
 
-/** Where a label may go, best first. */
-function places([x, y]: Point, [width, height]: Point, stage: Point): Box[] {
+/** Where a label may go, best first: beside its zone's edge, and then inside it. */
+function places({ at: [x, y], below }: Anchor, [width, height]: Point, stage: Point): Box[] {
   return [
     [0, 0],
-    [-0.25, 0],
-    [0.25, 0],
+    [-0.3, 0],
+    [0.3, 0],
+    [0, 0.3],
     [0, 0.6],
-    [0, 1.1],
-    [0, -0.4],
-  ].map(([across, down]) => {
+    [0, 1.2],
+  ].map(([across, inwards]) => {
+    const away = height * (0.5 - inwards) + POINTER_PX;
     const left = clamp(x + (across - 0.5) * width, GAP_PX, stage[0] - width - GAP_PX);
-    const top = clamp(y + (down + OVERLAP - 1) * height, GAP_PX, stage[1] - height - GAP_PX);
+    const top = clamp(y + (below ? away : -away) - height / 2, GAP_PX, stage[1] - height - GAP_PX);
     return [left, top, left + width, top + height];
   });
 }

@@ -13,6 +13,7 @@ export interface Listener {
 const STALE_MS = 3000;
 /** A silent socket may be half dead without ever closing, so it is replaced after this long. */
 const SILENT_MS = 10_000;
+const HELD_UP_MS = 1500;
 const LONGEST_RETRY_MS = 5000;
 const REFUSED = 4403;
 
@@ -24,6 +25,8 @@ class Feed {
   private freshAt = performance.now();
   private openedAt = 0;
   private retryAt = 0;
+  private watchedAt = performance.now();
+  private excused = false;
   private failures = 0;
   private readonly startedUnix = Date.now() / 1000;
 
@@ -68,6 +71,10 @@ class Feed {
 
   private watch(): void {
     const now = performance.now();
+    // When the page itself was held up, snapshots are waiting behind this timer. They get one turn to come in.
+    this.excused = !this.excused && now - this.watchedAt > HELD_UP_MS;
+    this.watchedAt = now;
+    if (this.excused) return;
     if (this.lostSince === null && now - this.freshAt > STALE_MS) {
       this.lostSince = this.latest?.time ?? this.startedUnix;
       for (const listener of this.listeners) listener.lost?.(this.lostSince);

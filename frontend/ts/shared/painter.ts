@@ -11,6 +11,8 @@ export type Parts = Partial<
   Record<"backdrop" | "grid" | "zones" | "cameras" | "labels" | "stations" | "lines", boolean>
 >;
 
+/** A narrower thing, such as a bench seen from afar, goes unnamed: its name would run into the marks beside it. */
+const LABEL_ROOM_PX = 38;
 const FONT = "500 12px 'Inter Variable', system-ui, sans-serif";
 
 /** A plan is mostly white paper, which must not glare in the dark theme. */
@@ -126,7 +128,8 @@ export class PlanPainter {
       view.trace(ctx, machine.polygon, true);
       paintShape(ctx, colour(machine.kind), colour("wall", 0.6));
       const { min, max } = bounds(machine.polygon);
-      const fits = (max[0] - min[0]) * view.scale > machine.name.length * 7 + 6 && (max[1] - min[1]) * view.scale > 14;
+      const fits =
+        (max[0] - min[0]) * view.scale > machine.name.length * 7 + 6 && (max[1] - min[1]) * view.scale > LABEL_ROOM_PX;
       if (fits && parts.labels !== false) paintLabel(ctx, machine.name, view.toScreen(labelPoint(machine.polygon)));
     }
     for (const [thickness_m, walls] of this.wallsByThickness) {

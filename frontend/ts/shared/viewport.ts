@@ -45,7 +45,7 @@ export class Viewport {
   scale = 20;
   width = 0;
   height = 0;
-  private home: { bounds: Bounds; paddingPx: number } | null = null;
+  private home: { bounds: Bounds; paddingPx: number | Point } | null = null;
   /** Until the user moves the view, it refits whenever the canvas changes size. */
   private fitted = false;
   private fitScale = 20;
@@ -105,7 +105,8 @@ export class Viewport {
     if (!bounds || !Number.isFinite(bounds.min[0])) return;
     this.home = { bounds, paddingPx };
     const room = (size: number, axis: number) =>
-      Math.max(size - 2 * paddingPx, 50) / Math.max(bounds.max[axis] - bounds.min[axis], 0.1);
+      Math.max(size - 2 * (typeof paddingPx === "number" ? paddingPx : paddingPx[axis]), 50) /
+      Math.max(bounds.max[axis] - bounds.min[axis], 0.1);
     this.fitScale = Math.min(room(this.width, 0), room(this.height, 1));
     this.look(between(bounds.min, bounds.max), this.fitScale);
     this.fitted = true;

@@ -1,8 +1,9 @@
-/** What stands still: the floor with its plan, walls, fixtures, doors and counting lines. */
+/** What stands still: the floor with its plan, walls, fixtures, cameras, doors and counting lines. */
 
 import {
   type BufferGeometry,
   CanvasTexture,
+  type Color,
   DoubleSide,
   Group,
   LineBasicMaterial,
@@ -15,12 +16,13 @@ import {
   ShadowMaterial,
   SRGBColorSpace,
   TextureLoader,
+  Vector3,
 } from "three";
 import { assetUrl } from "../../shared/api";
 import { standingWalls } from "../../shared/geometry";
 import { backdropOpacity, forwardArrow } from "../../shared/painter";
 import { colour, isDark } from "../../shared/theme";
-import type { Backdrop, Point } from "../../shared/types";
+import type { Backdrop, CameraView, Point } from "../../shared/types";
 import type { Scene } from "../scene";
 import { fixtureBuilder } from "./fixtures";
 import { Builder, band, ordered, SEE_THROUGH, tint } from "./shapes";
@@ -29,6 +31,7 @@ import { Builder, band, ordered, SEE_THROUGH, tint } from "./shapes";
 const CUTAWAY_M = 1;
 const GRID_M = 5;
 const SLAB_M = 0.5;
+const CAMERA_M = 0.5;
 
 function gridTexture(): CanvasTexture {
   const tile = document.createElement("canvas");
@@ -59,11 +62,38 @@ function backdropMesh({ asset, top_left, size_m }: Backdrop, origin: Point, load
   return ordered(mesh, "backdrop");
 }
 
+/** A small pyramid that opens the way the camera looks, and a plumb line to tell where it hangs. */
+function addCamera({ position, forward }: CameraView, faces: Builder, lines: Builder, color: Color): void {
+  const eye = new Vector3(...position);
+  const ahead = new Vector3(...forward).multiplyScalar(CAMERA_M);
+  const across = Math.hypot(ahead.x, ahead.y) > 0.01 ? new Vector3(ahead.y, -ahead.x, 0) : new Vector3(1, 0, 0);
+  const up = across
+    .setLength(0.55 * CAMERA_M)
+    .clone()
+    .cross(ahead)
+    .setLength(0.36 * CAMERA_M);
+  const corners = [
+    [1, 1],
+    [1, -1],
+    [-1, -1],
+    [-1, 1],
+  ].map(([u, v]) => eye.clone().add(ahead).addScaledVector(across, u).addScaledVector(up, v));
+  const add = (builder: Builder, alpha: number, ...points: Vector3[]) => {
+    for (const { x, y, z } of points) builder.vertex([x, y], z, color, alpha);
+  };
+  corners.forEach((corner, index) => {
+    const next = corners[(index + 1) % 4];
+    add(faces, 0.28, eye, corner, next, eye, next, corner);
+    add(lines, 0.75, eye, corner, corner, next);
+  });
+  lines.vertex([eye.x, eye.y], eye.z, color, 0.3).vertex([eye.x, eye.y], 0, color, 0.03);
+}
+
 export class Building extends Group {
   /** All that a click can strike above the floor. */
   readonly solids: Mesh<BufferGeometry, MeshLambertMaterial>;
 
-  constructor({ plan, layers }: Scene, origin: Point, loaded: () => void) {
+  constructor({ plan, views, layers }: Scene, origin: Point, loaded: () => void) {
     super();
     const [solid, glass, lines, marks] = [0, 1, 2, 3].map(() => new Builder(origin));
     const [wall, accent] = [tint("wall"), tint("accent")];
@@ -79,6 +109,7 @@ export class Building extends Group {
       lines.vertex(each.start, each.height_m, wall, 0.3).vertex(each.end, each.height_m, wall, 0.3);
     }
     plan.machines.forEach(fixtureBuilder(solid, lines));
+    for (const view of layers.cameras ? Object.values(views) : []) addCamera(view, glass, lines, tint("muted"));
     for (const door of plan.doors) marks.stripe(door, 0.3, 0, wall, 0.45);
     for (const line of layers.lines ? plan.lines : []) {
       marks.stripe(line, 0.14, 0, accent, 0.9).sheet(forwardArrow(line, 0.7), 0, accent, 0.9);

@@ -7,10 +7,10 @@ import type { Point } from "../../shared/types";
 
 const FLOOR = new Plane(new Vector3(0, 0, 1));
 const FIELD_DEG = 30;
-const TILT = MathUtils.degToRad(46);
-const TURN = MathUtils.degToRad(14);
+const TILT = MathUtils.degToRad(42);
+const TURN = MathUtils.degToRad(11);
 /** How much of the canvas's width and height a fitted floor takes. */
-const FILL = [0.95, 0.84];
+const FILL = [0.94, 0.78];
 
 export class Eye {
   readonly camera = new PerspectiveCamera(FIELD_DEG);

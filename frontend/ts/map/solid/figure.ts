@@ -3,8 +3,12 @@
 import {
   type BufferGeometry,
   CapsuleGeometry,
+  CustomBlending,
   CylinderGeometry,
   Float32BufferAttribute,
+  GreaterDepth,
+  type Material,
+  MeshBasicMaterial,
   MeshLambertMaterial,
   SphereGeometry,
 } from "three";
@@ -46,8 +50,15 @@ export function figureGeometry(): BufferGeometry {
   ]);
 }
 
-export function figureMaterial(): MeshLambertMaterial {
-  const material = new MeshLambertMaterial({ vertexColors: true });
+export const figureMaterial = (): Material => walking(new MeshLambertMaterial({ vertexColors: true }));
+
+/** Shows only where something solid is in front. It blends without being "transparent", to be drawn before the figures. */
+export const ghostMaterial = (): Material =>
+  walking(
+    new MeshBasicMaterial({ depthFunc: GreaterDepth, depthWrite: false, blending: CustomBlending, opacity: 0.3 }),
+  );
+
+function walking(material: Material): Material {
   material.onBeforeCompile = (shader) => {
     shader.vertexShader = `attribute vec2 limb;\nattribute float swing;\n${shader.vertexShader}`.replace(
       "#include <begin_vertex>",

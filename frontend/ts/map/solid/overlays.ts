@@ -76,7 +76,7 @@ export class Overlays extends Group {
     this.addFields(sheets, volumes, lines);
     for (const { slug, polygon } of this.scene.layers.zones ? this.scene.plan.zones : []) {
       const { state } = zoneStatus(this.scene, slug);
-      const color = tint(state);
+      const color = tint(`${state}-paint`);
       const strength = STRENGTH[state] + (isSelected(this.scene, "zone", slug) ? 0.5 : 0);
       const { min, max } = bounds(polygon);
       const border_m = Math.min(0.2, Math.hypot(max[0] - min[0], max[1] - min[1]) / 80) * Math.max(0.7, strength);

@@ -1,4 +1,4 @@
-/** Everyone on the floor, in three draw calls: figures, the halos under them and under crowds, and trails. */
+/** Everyone on the floor, in four draw calls: figures, their ghosts behind machines, halos (crowds have them too), trails. */
 
 import {
   BufferAttribute,
@@ -16,7 +16,7 @@ import {
 import type { Point } from "../../shared/types";
 import type { Scene } from "../scene";
 import { TRAIL_POINTS, type Walker } from "../walkers";
-import { figureGeometry, figureMaterial } from "./figure";
+import { figureGeometry, figureMaterial, ghostMaterial } from "./figure";
 import { ordered, SEE_THROUGH, tint } from "./shapes";
 
 const HALO_M = 0.48;
@@ -62,6 +62,7 @@ function place(mesh: InstancedMesh, index: number, x: number, y: number, angle: 
 
 export class People extends Group {
   private readonly figures: InstancedMesh;
+  private readonly ghosts: InstancedMesh;
   private readonly halos: InstancedMesh;
   private readonly trails: Mesh;
   private readonly swings: InstancedBufferAttribute;
@@ -81,12 +82,20 @@ export class People extends Group {
       new Float32Array(3 * capacity),
       3,
     );
+    this.ghosts = new InstancedMesh(this.figures.geometry, ghostMaterial(), capacity);
+    this.ghosts.instanceMatrix = this.figures.instanceMatrix;
+    this.ghosts.instanceColor = this.figures.instanceColor;
     this.trails = new Mesh(
       trailGeometry(capacity),
       new MeshBasicMaterial({ ...SEE_THROUGH, side: DoubleSide, forceSinglePass: true }),
     );
     this.trails.visible = scene.layers.trails;
-    this.add(this.figures, ordered(this.halos, "halos"), ordered(this.trails, "trails"));
+    this.add(
+      ordered(this.ghosts, "ghosts"),
+      ordered(this.figures, "figures"),
+      ordered(this.halos, "halos"),
+      ordered(this.trails, "trails"),
+    );
     for (const child of this.children) child.frustumCulled = false;
   }
 
@@ -109,10 +118,10 @@ export class People extends Group {
       }
       index++;
     }
-    figures.count = index;
+    figures.count = this.ghosts.count = index;
     this.trails.geometry.setDrawRange(0, index * TRAIL_INDICES);
     for (const crowd of this.scene.snapshot?.crowds ?? []) {
-      halos.setColorAt(index, this.tint("over"));
+      halos.setColorAt(index, this.tint("over-paint"));
       place(halos, index++, crowd.x - origin[0], crowd.y - origin[1], 0, crowd.radius_m);
     }
     halos.count = index;

@@ -102,6 +102,8 @@ export const SEE_THROUGH = { vertexColors: true, transparent: true, depthWrite: 
 export const ORDER = {
   floor: -2,
   backdrop: -1,
+  ghosts: 0.1,
+  figures: 0.2,
   marks: 1,
   zones: 2,
   heat: 3,

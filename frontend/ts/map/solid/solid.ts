@@ -16,7 +16,7 @@ import { discard } from "./shapes";
 
 /** Figures grow, up to the limit, so as to stay this many pixels tall. */
 const FIGURE_PX = 42;
-const LARGEST_FIGURE = 1.6;
+const LARGEST_FIGURE = 1.45;
 
 export class Solid implements Renderer {
   readonly element: HTMLElement;
