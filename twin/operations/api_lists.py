@@ -55,17 +55,17 @@ class Holidays(BaseModel):
     holidays: list[dt.date]
 
 
-@extend_schema(responses=Operations, operation_id="zones_operations_list")
+@extend_schema_view(get=extend_schema(responses=Operations, operation_id="zones_operations_list"))
 class OperationList(Items):
     part = "operations"
 
 
-@extend_schema(responses=CrowdRules, operation_id="crowd_rules_list")
+@extend_schema_view(get=extend_schema(responses=CrowdRules, operation_id="crowd_rules_list"))
 class CrowdRuleList(Items):
     part = "crowd_rules"
 
 
-@extend_schema(responses=Shifts, operation_id="shifts_list")
+@extend_schema_view(get=extend_schema(responses=Shifts, operation_id="shifts_list"))
 class ShiftList(Items):
     part = "shifts"
 
