@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from frontend.views.editor import editor
+
+urlpatterns = [path("workshops/<slug:workshop>/plan/", editor, name="editor")]

@@ -1,3 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from frontend.views import setup as views
+
+SETUP = "workshops/<slug:workshop>/setup/"
+
+urlpatterns = [
+    path("new-workshop/", views.new_workshop, name="new_workshop"),
+    path(SETUP, views.setup, name="setup"),
+    path(f"{SETUP}settings/", views.workshop_settings, name="workshop_settings"),
+    path(f"{SETUP}settings/remove/", views.remove_workshop, name="remove_workshop"),
+]

@@ -145,7 +145,9 @@ def _zone(shape: shapely.Polygon, properties: dict[str, Any], floor: shapely.Geo
     if not outline.is_valid:
         raise InputError("The outline of “%(name)s” crosses itself or encloses no area.", name=name[:100])
     if not outline.intersects(floor):
-        raise InputError("“%(name)s” lies outside the floor. Zones must be in metres on the floor plan.", name=name[:100])
+        raise InputError(
+            "“%(name)s” lies outside the floor. Zones must be in metres on the floor plan.", name=name[:100]
+        )
     if shape.interiors:
         result.notes.append(_("“%(name)s” had a hole, which is now part of the zone.") % {"name": name})
     polygon = shapely.get_coordinates(shapely.remove_repeated_points(outline))[:-1].tolist()

@@ -6,7 +6,12 @@ from twin.plan.files import decode
 from vision.errors import InputError
 
 # Their decoders are WebAssembly, which the pages' security policy does not let run.
-COMPRESSIONS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression", "KHR_texture_basisu"}
+COMPRESSIONS = {
+    "KHR_draco_mesh_compression",
+    "EXT_meshopt_compression",
+    "KHR_meshopt_compression",
+    "KHR_texture_basisu",
+}
 
 
 def check_model(data: bytes) -> None:

@@ -60,6 +60,7 @@ class SketchSerializer(Fields):
     layers = LayerSerializer(many=True)
     unit = serializers.ChoiceField(list(METRES))
     stated_unit = serializers.CharField(read_only=True, allow_null=True)
+    metres = serializers.DictField(read_only=True, default=METRES, help_text="The length of each unit.")
     wall_height_m = serializers.FloatField(write_only=True, default=3.0, min_value=0.1, max_value=100)
 
 
@@ -71,6 +72,10 @@ class SaveSerializer(Fields):
     )
     prefer = serializers.ChoiceField(get_args(Side), required=False, help_text="Settles the conflicts of a 409.")
     seen_version = serializers.IntegerField(required=False, help_text="The `version` of that 409.")
+
+
+class VersionSerializer(Fields):
+    version = serializers.IntegerField(required=False, min_value=1, max_value=2**31 - 1)
 
 
 class SavedSerializer(Fields):
@@ -90,4 +95,6 @@ class ImportedZonesSerializer(Fields):
 
 
 class ZonesUploadSerializer(UploadSerializer):
-    floor = serializers.JSONField(required=False, help_text="A floor that is not saved yet, to check the zones against.")
+    floor = serializers.JSONField(
+        required=False, help_text="A floor that is not saved yet, to check the zones against."
+    )

@@ -7,9 +7,8 @@ from datetime import timedelta
 from django.db import connection
 from django.utils import timezone
 
-from twin.layout.models import Workshop
 from twin.outbox.courier import Courier
-from twin.outbox.heartbeat import all_ticking
+from twin.outbox.heartbeat import Pulse
 from twin.outbox.messages import news
 from twin.outbox.models import Delivery, Receiver, State
 
@@ -21,7 +20,7 @@ KEEP_LOG = timedelta(days=90)
 
 def dispatch(stop: threading.Event) -> None:
     couriers: dict[int, Courier] = {}
-    next_tidy = 0.0
+    pulse, next_tidy = Pulse(), 0.0
     try:
         # Whatever the last run was sending when it died need not wait for its lease to end.
         Delivery.objects.filter(state=State.WAITING).update(next_attempt=timezone.now())
@@ -31,7 +30,7 @@ def dispatch(stop: threading.Event) -> None:
                 tidy()
                 next_tidy = time.monotonic() + TIDY_S
             _staff(couriers)
-            _prompt(couriers)
+            _prompt(couriers, pulse)
             news.wait(POLL_S)
     finally:
         for courier in couriers.values():
@@ -63,11 +62,11 @@ def _staff(couriers: dict[int, Courier]) -> None:
         couriers[receiver.pk].start()
 
 
-def _prompt(couriers: dict[int, Courier]) -> None:
+def _prompt(couriers: dict[int, Courier], pulse: Pulse) -> None:
     if not couriers:
         return
     waiting = Delivery.objects.filter(state=State.WAITING, next_attempt__lte=timezone.now())
     with_mail = set(waiting.order_by().values_list("receiver", flat=True).distinct())
-    ticking = all_ticking(Workshop.objects.values_list("pk", flat=True))
+    ticking = pulse.all_ticking(time.monotonic())
     for pk, courier in couriers.items():
         courier.prompt(has_mail=pk in with_mail, engines_ticking=ticking)

@@ -1,26 +1,18 @@
 """Whether the engines are ticking. A heartbeat vouches for them, not merely for the process."""
 
-import time
-from collections.abc import Iterable
-
-from twin.engine import Tick
 from twin.layout.models import Workshop
-from twin.plan.workshop import Plan
+from twin.live.snapshots import fresh
 
 STALLED_AFTER_S = 10.0
 
-last_ticks: dict[int, float] = {}  # by the workshop's id, on the monotonic clock
-
 
 class Pulse:
-    def __init__(self, workshop: Workshop) -> None:
-        self.workshop_id = workshop.pk
+    """An engine that is just starting gets as long as one that has fallen behind."""
 
-    def tick(self, plan: Plan, tick: Tick) -> None:
-        last_ticks[self.workshop_id] = time.monotonic()
+    def __init__(self) -> None:
+        self._silent_since: dict[str, float] = {}
 
-
-def all_ticking(workshop_ids: Iterable[int]) -> bool:
-    """An engine that has not ticked yet has as long to start as a running one has between ticks."""
-    now = time.monotonic()
-    return all(now - last_ticks.setdefault(pk, now) < STALLED_AFTER_S for pk in workshop_ids)
+    def all_ticking(self, now: float) -> bool:
+        silent = [slug for slug in Workshop.objects.values_list("slug", flat=True) if not fresh(slug)]
+        self._silent_since = {slug: self._silent_since.get(slug, now) for slug in silent}
+        return all(now - since < STALLED_AFTER_S for since in self._silent_since.values())

@@ -24,10 +24,13 @@ def receivers_of(workshop: Workshop) -> QuerySet[Receiver]:
     return Receiver.objects.filter(Q(workshop=None) | Q(workshop=workshop), enabled=True)
 
 
+def calls_for_help(topics: list[str]) -> bool:
+    return Topic.ALARM_OPENED in topics or Topic.ALARM_ESCALATED in topics
+
+
 def has_receivers(workshop: Workshop) -> bool:
     """Whether anyone outside the browser would hear of an alarm that no one attends to."""
-    calls_for_help = {Topic.ALARM_OPENED, Topic.ALARM_ESCALATED}
-    return any(calls_for_help & set(topics) for topics in receivers_of(workshop).values_list("topics", flat=True))
+    return any(map(calls_for_help, receivers_of(workshop).values_list("topics", flat=True)))
 
 
 def publish(

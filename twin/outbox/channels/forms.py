@@ -45,7 +45,11 @@ class ReceiverForm(forms.Form):
 
     name = forms.CharField(label=_("Name"), max_length=100, help_text=_("Who is told, such as “Shift leaders”."))
     workshop = forms.ModelChoiceField(
-        Workshop.objects.all(), label=_("Workshop"), required=False, to_field_name="slug", empty_label=_("All workshops")
+        Workshop.objects.all(),
+        label=_("Workshop"),
+        required=False,
+        to_field_name="slug",
+        empty_label=_("All workshops"),
     )
     topics = forms.MultipleChoiceField(
         label=_("Send a message when"), choices=Topic.choices, required=False, widget=forms.CheckboxSelectMultiple

@@ -21,17 +21,18 @@ if TYPE_CHECKING:
 class Channel(NamedTuple):
     form: type[ReceiverForm]
     transport: type[Transport]
+    icon: str
     summary: "StrOrPromise"
 
 
 CHANNELS: dict[str, Channel] = {
-    Kind.MAIL: Channel(MailForm, MailTransport, _("To any addresses, through your mail server.")),
-    Kind.TEAMS: Channel(TeamsForm, AppriseTransport, _("To a channel, through a workflow.")),
-    Kind.SLACK: Channel(SlackForm, AppriseTransport, _("To a channel, through an incoming webhook.")),
-    Kind.DINGTALK: Channel(DingTalkForm, DingTalkTransport, _("To a group, through its robot.")),
-    Kind.WECOM: Channel(WeComForm, AppriseTransport, _("To a group, through its robot.")),
-    Kind.MQTT: Channel(MqttForm, MqttTransport, _("To signal lamps, SCADA and other plant systems.")),
-    Kind.WEBHOOK: Channel(WebhookForm, WebhookTransport, _("Signed JSON, to a program of your own.")),
-    Kind.MONITOR: Channel(MonitorForm, MonitorTransport, _("Tells you when the twin itself has stopped.")),
-    Kind.APPRISE: Channel(ServiceForm, AppriseTransport, _("Telegram, ntfy, text messages and many more.")),
+    Kind.MAIL: Channel(MailForm, MailTransport, "mail", _("To any addresses, through your mail server.")),
+    Kind.TEAMS: Channel(TeamsForm, AppriseTransport, "people", _("To a channel, through a workflow.")),
+    Kind.SLACK: Channel(SlackForm, AppriseTransport, "people", _("To a channel, through an incoming webhook.")),
+    Kind.DINGTALK: Channel(DingTalkForm, DingTalkTransport, "people", _("To a group, through its robot.")),
+    Kind.WECOM: Channel(WeComForm, AppriseTransport, "people", _("To a group, through its robot.")),
+    Kind.MQTT: Channel(MqttForm, MqttTransport, "radio", _("To signal lamps, SCADA and other plant systems.")),
+    Kind.WEBHOOK: Channel(WebhookForm, WebhookTransport, "webhook", _("Signed JSON, to a program of your own.")),
+    Kind.MONITOR: Channel(MonitorForm, MonitorTransport, "monitor", _("Tells you when the twin itself has stopped.")),
+    Kind.APPRISE: Channel(ServiceForm, AppriseTransport, "send", _("Telegram, ntfy, text messages and many more.")),
 }

@@ -1,0 +1,32 @@
+/** What the editor calls things, and the numbers that it shows and reads. */
+
+import { gettext, language } from "../shared/i18n";
+import type { Part } from "./drawing";
+
+export const PART_WORDS: Record<Part, { one: string; many: string; symbol: string }> = {
+  floor: { one: gettext("Floor"), many: gettext("Floor"), symbol: "plan" },
+  backdrop: { one: gettext("Picture of the plan"), many: gettext("Picture of the plan"), symbol: "image" },
+  hall_model: { one: gettext("3D model"), many: gettext("3D model"), symbol: "cube" },
+  zones: { one: gettext("Zone"), many: gettext("Zones"), symbol: "zone" },
+  machines: { one: gettext("Machine"), many: gettext("Machines"), symbol: "machine" },
+  workstations: { one: gettext("Workstation"), many: gettext("Workstations"), symbol: "workstation" },
+  doors: { one: gettext("Door"), many: gettext("Doors"), symbol: "door" },
+  lines: { one: gettext("Counting line"), many: gettext("Counting lines"), symbol: "line" },
+  walls: { one: gettext("Wall"), many: gettext("Walls"), symbol: "wall" },
+};
+
+const numbers = new Intl.NumberFormat(language, { maximumFractionDigits: 2 });
+
+export const metres = (value: number): string => gettext("%(length)s m", { length: numbers.format(value) });
+export const squareMetres = (value: number): string => gettext("%(area)s m²", { area: numbers.format(value) });
+
+export function sizeText(width: number, depth: number): string {
+  return gettext("%(width)s × %(depth)s m", { width: numbers.format(width), depth: numbers.format(depth) });
+}
+
+/** NaN unless it is a number. Takes a decimal comma and full-width digits, but not "1,200", which may mean either. */
+export function parseNumber(text: string): number {
+  const plain = text.normalize("NFKC").trim().replace("−", "-").replace("。", ".");
+  if (/^[-+]?[1-9]\d{0,2},\d{3}$/.test(plain)) return Number.NaN;
+  return /^[-+]?(\d+[.,]?\d*|[.,]\d+)$/.test(plain) ? Number(plain.replace(",", ".")) : Number.NaN;
+}

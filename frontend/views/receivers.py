@@ -1,0 +1,103 @@
+"""Who is told of alarms, and the log of what was sent."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+from django_filters import FilterSet
+
+from twin.accounts.access import requires
+from twin.accounts.roles import Role
+from twin.outbox.channels.kinds import CHANNELS
+from twin.outbox.models import Delivery, Kind, Receiver, State
+from twin.outbox.receivers import delete_receiver, save_receiver, send_again, send_test
+
+LOG_PAGE = 50
+
+
+class LogFilter(FilterSet):  # type: ignore[misc]
+    class Meta:
+        model = Delivery
+        fields = ["receiver", "state"]
+
+
+@requires(Role.SAFETY)
+def receivers(request: HttpRequest) -> HttpResponse:
+    waiting = Count("deliveries", filter=Q(deliveries__state=State.WAITING))
+    context = {
+        "receivers": Receiver.objects.select_related("workshop").annotate(waiting=waiting).order_by("name", "id"),
+        "kinds": [(Kind(kind), channel) for kind, channel in CHANNELS.items()],
+    }
+    return render(request, "receivers/list.html", context)
+
+
+@requires(Role.SAFETY)
+def add_receiver(request: HttpRequest, kind: str) -> HttpResponse:
+    if kind not in CHANNELS:
+        raise Http404
+    return _edit(request, Receiver(kind=kind))
+
+
+@requires(Role.SAFETY)
+def receiver(request: HttpRequest, pk: int) -> HttpResponse:
+    return _edit(request, get_object_or_404(Receiver, pk=pk))
+
+
+@requires(Role.SAFETY)
+@require_POST
+def try_receiver(request: HttpRequest, pk: int) -> HttpResponse:
+    _test(request, get_object_or_404(Receiver, pk=pk))
+    return redirect("receivers")
+
+
+@requires(Role.SAFETY)
+@require_POST
+def remove_receiver(request: HttpRequest, pk: int) -> HttpResponse:
+    removed = get_object_or_404(Receiver, pk=pk)
+    delete_receiver(removed, request.user)
+    messages.success(request, _("“%(name)s” was deleted.") % {"name": removed.name})
+    return redirect("receivers")
+
+
+@requires(Role.SAFETY)
+def deliveries(request: HttpRequest) -> HttpResponse:
+    chosen = LogFilter(request.GET, Delivery.objects.select_related("receiver"))
+    chosen.form.fields["receiver"].label, chosen.form.fields["state"].label = _("Receiver"), _("State")
+    for field in chosen.form.fields.values():
+        field.widget.attrs["data-submits"] = True
+        field.empty_label = _("All")
+    page = Paginator(chosen.qs, LOG_PAGE).get_page(request.GET.get("page"))
+    return render(request, "receivers/log.html", {"filters": chosen.form, "page": page})
+
+
+@requires(Role.SAFETY)
+@require_POST
+def retry_delivery(request: HttpRequest, pk: int) -> HttpResponse:
+    send_again(get_object_or_404(Delivery, pk=pk))
+    messages.success(request, _("The message is being sent again."))
+    return redirect("deliveries")
+
+
+def _edit(request: HttpRequest, receiver: Receiver) -> HttpResponse:
+    form = CHANNELS[receiver.kind].form(receiver, request.POST if request.method == "POST" else None)
+    if not form.is_valid():
+        return render(request, "receivers/form.html", {"form": form, "receiver": receiver})
+    saved = save_receiver(form, request.user)
+    if "test" not in request.POST:
+        messages.success(request, _("Saved."))
+    elif not _test(request, saved):
+        return redirect("receiver", saved.pk)
+    return redirect("receivers")
+
+
+def _test(request: HttpRequest, receiver: Receiver) -> bool:
+    delivery = send_test(receiver, request.user)
+    fields = {"name": receiver.name, "cause": delivery.problem_text}
+    if delivery.problem:
+        messages.error(request, _("The test did not reach “%(name)s”. %(cause)s") % fields)
+    else:
+        messages.success(request, _("“%(name)s” accepted the test. Check that it arrived.") % fields)
+    return not delivery.problem
