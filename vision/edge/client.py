@@ -16,6 +16,7 @@ from vision.video.frames import Frame
 
 TIMEOUT_S = 5.0
 PICTURE_SIDE_PX = 1280
+MAX_PICTURE_BOXES = 400  # the likeliest; Daphne takes 16 kB of headers
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Client:
         boxes = [[*(round(side * scale) for side in box[:4]), round(box[4], 2)] for box in report["boxes"]]
         headers = {
             "Content-Type": "image/jpeg",
-            "X-Boxes": json.dumps(boxes, separators=(",", ":")),
+            "X-Boxes": json.dumps(boxes[:MAX_PICTURE_BOXES], separators=(",", ":")),
             "X-Time": f"{frame.time:.3f}",
             "X-Status": report["status"],
         }

@@ -71,7 +71,7 @@ def test_a_camera_moved_while_the_edge_was_off_is_noticed_and_clears_when_put_ba
 
 @pytest.mark.parametrize(("live", "status"), [(True, "ok"), (False, "frozen")])
 def test_an_empty_room_is_told_from_a_frozen_picture_through_a_codec(tmp_path, live, status):
-    path = str(write_video(tmp_path / "a.mp4", [noisy(FLOOR, number * live) for number in range(26)], fps=5))
+    path = str(write_video(tmp_path / "a.mp4", [noisy(FLOOR, number * live) for number in range(40)], fps=5))
     with opened(path) as container:
         judged = statuses((frame.render(SIZE) for frame in decode(container, path)), fps=5)
     assert judged[-1] == status
