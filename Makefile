@@ -3,6 +3,8 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 BUILT := .venv/built
 BUILT_FROM := $(shell find frontend/ts frontend/styles workshop_twin/locale -type f ! -name '*.mo') frontend/build.mjs
+MESSAGES := $(BIN)/workshop-twin makemessages --locale zh_Hans --no-location --no-obsolete --no-wrap \
+	--ignore node_modules --ignore tests --ignore benchmarks
 # Node.js comes with the environment, so none has to be installed.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
@@ -28,7 +30,8 @@ bench: setup .venv/peers
 	$(BIN)/python -m benchmarks $(ARGS)
 
 messages: setup
-	$(BIN)/pybabel --quiet extract -F workshop_twin/locale/babel.cfg --help >/dev/null
+	$(MESSAGES) --domain django --extension py,html,txt
+	$(MESSAGES) --domain djangojs --extension ts
 
 requirements:
 	$(PYTHON) -m venv --clear .venv-pins
