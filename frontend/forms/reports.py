@@ -9,6 +9,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from twin.history.periods import OUTSIDE_SHIFTS, Span, checked_period, day_of, midnight
+from twin.history.reading import hours_touching
 from twin.layout.models import Workshop
 from vision.errors import InputError
 
@@ -26,6 +27,11 @@ def preset_period(name: str, workshop: Workshop, now: float) -> Span:
     _label, first, last = PRESETS[name]
     today, zone = day_of(now, workshop.tzinfo), workshop.tzinfo
     return Span(midnight(today - dt.timedelta(first), zone), midnight(today - dt.timedelta(last - 1), zone))
+
+
+def _usual_preset(workshop: Workshop, now: float) -> str:
+    before_today = Span(0, preset_period("today", workshop, now).start)
+    return "week" if hours_touching(workshop, before_today).exists() else "today"
 
 
 class SpanForm(forms.Form):
@@ -52,7 +58,8 @@ class ReportForm(SpanForm):
         """Without times of its own, the query's ``period`` names a preset."""
         values = dict(query.items())
         if not (values.get("start") or values.get("end")):
-            preset = preset_period(values["period"] if values.get("period") in PRESETS else "week", workshop, now)
+            name = values["period"] if values.get("period") in PRESETS else _usual_preset(workshop, now)
+            preset = preset_period(name, workshop, now)
             start, end = (dt.datetime.fromtimestamp(time, workshop.tzinfo) for time in preset)
             values |= {"start": start, "end": end}
         super().__init__(values)

@@ -26,6 +26,11 @@ def read_frames(workshop: Workshop, start: int, count: int, step_s: int = 1) -> 
     recording = unpack(row for field in ("states", "positions") for row in read_rows(Chunk, workshop, minutes, field))
     frames = _states(recording, seconds)
     _add_people(frames, recording, seconds)
+    second, name, people, _, _ = recording["zones"]
+    for damaged in np.setdiff1d(
+        second[(name == recording.index(SITE)) & (people > 0)], recording["people"][0]
+    ).tolist():
+        frames.pop(damaged, None)  # its positions cannot be read: a gap, not an empty floor
     period = Span(start, int(seconds[-1]) + 1)
     _add_alarms(frames, workshop, period)
     _add_plan_versions(frames, workshop)

@@ -60,10 +60,15 @@ def muster_now(workshop: Workshop) -> Muster:
         live=snapshot is not None,
         total=len(snapshot["people"]) if snapshot and is_watched(snapshot) else None,
         lower_bound=not (snapshot and snapshot["complete"] and all(count.covered for count in counts.values())),
-        areas=sorted(listed, key=lambda area: URGENCY.index(area["status"])),
+        areas=sorted(listed, key=_urgency),
         positions=[[person["x"], person["y"]] for person in snapshot["people"]] if snapshot else [],
         plan_version=workshop.version,
     )
+
+
+def _urgency(area: MusterArea) -> tuple[int, bool]:
+    """Not by count, which would reshuffle the list with every step that someone takes."""
+    return URGENCY.index(area["status"]), not any(sighting["count"] for sighting in area["earlier"])
 
 
 def last_seen(workshop: Workshop) -> dict[str, Memory]:

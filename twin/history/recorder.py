@@ -1,7 +1,7 @@
 """Records a running engine. Its thread only takes samples; a service beside it stores them."""
 
+import datetime as dt
 import threading
-import time
 from collections import deque
 from weakref import WeakValueDictionary
 
@@ -38,8 +38,8 @@ class Recorder:
         self._waiting: deque[tuple[int, Recording]] = deque(maxlen=BACKLOG_S)
         self._batch: list[tuple[int, Recording]] = []
         self._flushing = threading.Lock()
-        self._day = day_of(time.time(), workshop.tzinfo)
-        self._lines = _crossed_today(workshop, time.time())
+        self._day: dt.date | None = None
+        self._lines: dict[str, LineCounts] = {}
         recorders[workshop.pk] = self
 
     def tick(self, plan: Plan, tick: Tick) -> None:
@@ -61,7 +61,9 @@ class Recorder:
         if plan is not self._areas.plan:
             self._areas = Areas(plan)
         if (day := day_of(tick.time, self._workshop.tzinfo)) != self._day:
-            self._day, self._lines = day, {}
+            starting, self._day, self._lines = self._day is None, day, {}
+            if starting and plan.lines:
+                self._lines = _crossed_today(self._workshop, tick.time)
         shares = {slug: zone.seen_share for slug, zone in tick.judgement.zones.items()}
         self._sightings.update(self._areas, tick.snapshot, shares)
         self._second = int(tick.time)

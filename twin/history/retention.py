@@ -19,7 +19,7 @@ from vision.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-GB = 10**9
+GB = 2**30
 ROUND_S = 60.0
 SETTLE_S = 10  # after an hour's end, for its last seconds to arrive
 SPARED_S = DAY_S  # the guard leaves the latest positions: they are small, and the likeliest to be needed

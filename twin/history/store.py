@@ -128,6 +128,7 @@ def _add_to_hour(workshop: Workshop, start: int, recording: Recording) -> None:
         chunk.states, chunk.positions = fields["states"], fields["positions"]
         chunk.save()
     hour.update(chunk_bytes=F("chunk_bytes") + grown_bytes)
+    Day.objects.filter(workshop=workshop, start=start - start % DAY_S).update(size_bytes=F("size_bytes") + grown_bytes)
 
 
 def _chunk_fields(minute: Recording) -> dict[str, bytes]:

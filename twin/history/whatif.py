@@ -1,6 +1,6 @@
 """How often would a zone's limits have alarmed in the past week?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -13,6 +13,7 @@ from twin.history.timeline import each_second
 from twin.layout.models import Workshop
 from twin.plan.limits import Zone
 from twin.rules.rehearsal import Rehearsal
+from vision.errors import InputError
 
 WEEK_S = 7 * DAY_S
 MOST_LISTED = 20
@@ -48,6 +49,16 @@ class Outcome(TypedDict):
 
 def last_week(now: float) -> Span:
     return Span(int(now) - WEEK_S, int(now))
+
+
+def with_changes(zone: Zone, changes: Mapping[str, object], operation: str = "") -> Zone:
+    """A zone with other limits of its own, or for one of its operations."""
+    if not operation:
+        return zone.model_copy(update=changes)
+    if zone.operation(operation) is None:
+        raise InputError("There is no operation “%(operation)s”.", operation=operation)
+    changed = (each.model_copy(update=changes) if each.slug == operation else each for each in zone.operations)
+    return zone.model_copy(update={"operations": tuple(changed)})
 
 
 def rehearse(workshop: Workshop, saved: Zone, edited: Zone, period: Span) -> Iterator[Outcome]:

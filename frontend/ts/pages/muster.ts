@@ -65,7 +65,7 @@ function areaCard({ slug, name, status, count, covered, verified, earlier }: Are
     const text = sighting.covered
       ? gettext("Last count: %(count)s at %(time)s", fields)
       : gettext("At least %(count)s at %(time)s", fields);
-    return el("p", { class: "muster-last" }, text);
+    return el("p", { class: sighting.count ? "muster-last over toned" : "muster-last" }, text);
   });
   const marks = [
     status === "occupied" && badge("over", "person", gettext("People inside")),
@@ -141,12 +141,12 @@ function draw(ctx: CanvasRenderingContext2D): void {
     if (!area.covered) paintShape(ctx, stripes, colour("unknown"));
   }
   painter.paintFixtures(ctx, { cameras: false, stations: false, lines: false, labels: false });
+  for (const zone of plan.zones) paintLabel(ctx, zone.name, view.toScreen(labelPoint(zone.polygon)));
   for (const position of shown.positions) {
     ctx.beginPath();
     ctx.arc(...view.toScreen(position), 5.5, 0, 2 * Math.PI);
     paintShape(ctx, colour("over"), colour("surface"), 1.5);
   }
-  for (const zone of plan.zones) paintLabel(ctx, zone.name, view.toScreen(labelPoint(zone.polygon)));
 }
 
 async function followPlan(): Promise<void> {

@@ -22,7 +22,7 @@ const TYPING_MS = 350;
 const panel = find("#what-if", HTMLElement);
 const progress = find("progress", HTMLProgressElement, panel);
 const result = find("[role=status]", HTMLElement, panel);
-const form = document.querySelector<HTMLFormElement>("#limits-form");
+const form = find("#limits-form", HTMLFormElement);
 const weekday = new Intl.DateTimeFormat(language, { weekday: "short", timeZone: "UTC" });
 let running: AbortController | null = null;
 let typing = 0;
@@ -108,11 +108,12 @@ async function* lines<T>(response: Response): AsyncGenerator<T> {
   if (rest) yield JSON.parse(rest);
 }
 
-async function rehearse(form: HTMLFormElement): Promise<void> {
+async function rehearse(): Promise<void> {
   running = new AbortController();
   const { signal } = running;
   const query = new URLSearchParams(new FormData(form) as unknown as string[][]);
   query.delete("csrfmiddlewaretoken");
+  query.set("operation", panel.dataset.operation ?? "");
   let shown: Child[] = [notice("error", gettext("The server stopped before it had finished."))];
   try {
     for await (const line of lines<Outcome | { problems: string[] }>(
@@ -130,17 +131,13 @@ async function rehearse(form: HTMLFormElement): Promise<void> {
   result.ariaBusy = "false";
 }
 
-function restart(form: HTMLFormElement, delay_ms: number): void {
+function restart(delay_ms: number): void {
   running?.abort();
   clearTimeout(typing);
   progress.value = 0;
   result.ariaBusy = "true";
-  typing = setTimeout(() => rehearse(form), delay_ms);
+  typing = setTimeout(rehearse, delay_ms);
 }
 
-if (form && !form.querySelector("fieldset:disabled")) {
-  form.addEventListener("input", () => restart(form, TYPING_MS));
-  restart(form, 0);
-} else {
-  panel.hidden = true;
-}
+form.addEventListener("input", () => restart(TYPING_MS));
+restart(0);

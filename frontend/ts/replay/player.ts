@@ -93,6 +93,7 @@ export class Player {
     }
     clearTimeout(slow);
     [this.shown, this.busy] = [second, false];
+    if (!this.playing && !this.sought) this.time = second;
     this.changed();
     if (this.sought) void this.show();
   }

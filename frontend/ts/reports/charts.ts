@@ -105,22 +105,35 @@ function chart(
   onThemeChange(() => plot.redraw(false, true));
 }
 
+/** Each value as a level across its step, so that one with gaps on both sides shows too. */
+function levels(edges: number[]): uPlot.Series.PathBuilder {
+  return (plot, line) => {
+    const [stroke, fill] = [new Path2D(), new Path2D()];
+    const values = plot.data[line];
+    for (let index = 0; index < values.length; index++) {
+      const value = values[index];
+      if (value == null) continue;
+      const [left, right] = [plot.valToPos(edges[index], "x", true), plot.valToPos(edges[index + 1], "x", true)];
+      const y = plot.valToPos(value, "y", true);
+      fill.rect(left, y, right - left, plot.valToPos(0, "y", true) - y);
+      if (values[index - 1] == null) stroke.moveTo(left, y);
+      stroke.lineTo(left, y);
+      stroke.lineTo(right, y);
+    }
+    return { stroke, fill };
+  };
+}
+
 export function chartOccupancy(box: HTMLElement, series: Series): void {
   const { limit, peak_people, mean_people } = series;
-  const line = { value: plain, paths: uPlot.paths.linear?.(), points: { show: peak_people.length <= 31, size: 5 } };
+  const line = { value: plain, paths: levels(series.edges), points: { show: false } };
   const lines: uPlot.Series[] = [
     { ...line, label: gettext("Most"), stroke: paint("accent", 0.45), fill: paint("accent", 0.07), width: 1 },
     { ...line, label: gettext("Average"), stroke: paint("accent"), fill: paint("accent", 0.18), width: 2 },
   ];
   const values = [peak_people, mean_people];
   if (limit != null) {
-    lines.push({
-      label: gettext("Limit now"),
-      stroke: paint("over"),
-      dash: [6, 5],
-      value: plain,
-      points: { show: false },
-    });
+    lines.push({ ...line, label: gettext("Limit now"), stroke: paint("over"), dash: [6, 5] });
     values.push(peak_people.map(() => limit));
   }
   chart(box, series, 230, { series: lines, scales: { y: fromZero(2) }, axes: [axis({ incrs: WHOLE })] }, values);

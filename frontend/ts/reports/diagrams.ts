@@ -23,6 +23,8 @@ interface Layer {
   caption: (Node | string | false)[];
 }
 
+const SPREAD = [0.25, 0.5, 0.25];
+
 let planned: Promise<PlanDocument> | undefined;
 
 async function diagram<T>(card: HTMLElement, layerOf: (data: T) => Layer): Promise<void> {
@@ -45,8 +47,8 @@ async function diagram<T>(card: HTMLElement, layerOf: (data: T) => Layer): Promi
         ctx.fillStyle = colour("stage");
         ctx.fillRect(0, 0, view.width, view.height);
         painter.paintFloor(ctx, { grid: false });
-        painter.paintFixtures(ctx, { cameras: false, stations: false, labels: false, lines: false });
         layer.paint?.(ctx, view);
+        painter.paintFixtures(ctx, { cameras: false, stations: false, labels: false, lines: false });
         for (const zone of plan.zones) {
           view.trace(ctx, zone.polygon, true);
           paintShape(ctx, null, colour("text", 0.55), 1, [5, 4]);
@@ -69,18 +71,29 @@ async function diagram<T>(card: HTMLElement, layerOf: (data: T) => Layer): Promi
   }
 }
 
+/** Spreads each cell over its neighbours, about as wide as a person is. The grid grows by a cell all round. */
+function soften({ origin, cell_m, columns, rows, values }: Heat): Heat & { values: Float32Array } {
+  const wide = columns + 2;
+  const spread = new Float32Array(wide * (rows + 2));
+  for (let cell = 0; cell < values.length; cell++) {
+    const corner = Math.floor(cell / columns) * wide + (cell % columns);
+    for (const [dy, up] of SPREAD.entries()) {
+      for (const [dx, across] of SPREAD.entries()) spread[corner + dy * wide + dx] += values[cell] * up * across;
+    }
+  }
+  return { origin: [origin[0] - cell_m, origin[1] - cell_m], cell_m, columns: wide, rows: rows + 2, values: spread };
+}
+
 export function showHeat(card: HTMLElement): Promise<void> {
-  return diagram<Heat & { values: number[]; estimated: boolean }>(card, (heat) => {
-    const visited = heat.values.filter(Boolean).sort((a, b) => a - b);
-    if (!visited.length) return { caption: [gettext("No one was seen in this period.")] };
-    // People stand at a bench a hundred times longer than in an aisle: on a root scale both show.
+  return diagram<Heat & { estimated: boolean }>(card, (heat) => {
+    if (!heat.values.length) return { caption: [gettext("No one was seen in this period.")] };
+    const soft = soften(soften(heat));
+    const visited = soft.values.filter(Boolean).sort();
     const most = visited[Math.floor(0.99 * (visited.length - 1))];
-    const rooted = { ...heat, values: heat.values.map(Math.sqrt), max: Math.sqrt(most) };
+    // People stand at a bench a hundred times longer than in an aisle: on a root scale both show.
+    const rooted = { ...soft, values: soft.values.map(Math.sqrt), max: Math.sqrt(most) };
     const picture = heatPicture(rooted);
-    const hottest = gettext("%(time)s or more in a %(size)s m square", {
-      time: formatDuration(most),
-      size: heat.cell_m,
-    });
+    const hottest = gettext("%(time)s or more in each m²", { time: formatDuration(most / heat.cell_m ** 2) });
     return {
       paint: (ctx, view) => paintHeat(ctx, view, rooted, picture),
       caption: [

@@ -20,7 +20,7 @@ from twin.history.heat import HeatMap, heat_map
 from twin.history.paths import Paths, walked_paths
 from twin.history.periods import chosen_spans
 from twin.history.reports import Report, Review
-from twin.history.whatif import Outcome, last_week, rehearse
+from twin.history.whatif import Outcome, last_week, rehearse, with_changes
 from twin.layout.plans import workshop_or_404
 from twin.plan.limits import MAX_DELAY_S, MAX_PEOPLE
 
@@ -96,6 +96,7 @@ class PathsView(RoleView):
 
 
 class LimitsQuery(serializers.Serializer[Any]):
+    operation = serializers.SlugField(required=False, allow_blank=True, help_text="Change this operation's limits.")
     max_people = serializers.IntegerField(required=False, allow_null=True, min_value=0, max_value=MAX_PEOPLE)
     max_density = serializers.FloatField(required=False, allow_null=True, min_value=0.001, max_value=100)
     no_lone_working = serializers.BooleanField(required=False)
@@ -114,5 +115,6 @@ class WhatIfView(RoleView):
         if (saved := site.plan.zone(zone)) is None:
             raise Http404
         changes = {name: value for name, value in asked(LimitsQuery, request).items() if name in request.query_params}
-        edited = saved.model_copy(update=changes)
+        operation = changes.pop("operation", "")
+        edited = with_changes(saved, changes, operation)
         return Response(deque(rehearse(site, saved, edited, last_week(time.time())), maxlen=1)[0])
