@@ -9,7 +9,7 @@ urlpatterns = [
     path("welcome/<str:key>/", signing_in.welcome, name="welcome"),
     path("login/", public(signing_in.SignIn.as_view()), name="login"),
     path("logout/", public(LogoutView.as_view()), name="logout"),
-    path("password/", requires(Role.VIEWER)(signing_in.ChangePassword.as_view()), name="password"),
+    path("password/", requires(Role.VIEWER, write=Role.VIEWER)(signing_in.ChangePassword.as_view()), name="password"),
     path("password/<str:uidb64>/<str:token>/", public(signing_in.SetPassword.as_view()), name="set_password"),
     path("users/", users.users, name="users"),
     path("users/<int:pk>/", users.user, name="user"),

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.utils.functional import SimpleLazyObject
 
 from twin.accounts.callers import may
-from twin.accounts.roles import PEOPLE, Needed
+from twin.accounts.roles import PEOPLE, Needed, Role
 
 View = TypeVar("View", bound=Callable[..., HttpResponseBase])
 
@@ -29,8 +29,11 @@ class Access:
 
 
 def requires(role: Needed, *, write: Needed = None) -> Callable[[View], View]:
-    """The page needs this role; posting to it needs ``write``, where that is given."""
-    return lambda view: declare(view, Access(role, write or role))
+    """The page needs this role; posting to it needs ``write``, where that is given.
+
+    A viewers' page takes no post unless it says from whom, so that a forgotten ``write`` cannot let viewers write.
+    """
+    return lambda view: declare(view, Access(role, write or (None if role == Role.VIEWER else role)))
 
 
 def public(view: View) -> View:

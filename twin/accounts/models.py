@@ -54,6 +54,9 @@ class Token(models.Model):
     def __str__(self) -> str:
         return f"{self.name} (#{self.pk})"  # no user name can look like this
 
+    def get_username(self) -> str:
+        return str(self)
+
     @property
     def is_active(self) -> bool:
         return self.revoked is None
