@@ -39,9 +39,7 @@ WALK_STEPS = (
     (
         Pose.CROUCH,
         _("Crouch"),
-        _(
-            "Go where the view is worst. You have 5 seconds to get down; stay for 10. Repeat it where people kneel."
-        ),
+        _("Go where the view is worst. You have 5 seconds to get down; stay for 10. Repeat it where people kneel."),
         _("Crouch here"),
     ),
     (Pose.LIE, _("Lie down"), _("The same, lying flat, as someone who has fallen would."), _("Lie down here")),

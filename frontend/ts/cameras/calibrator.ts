@@ -38,7 +38,8 @@ export class Calibrator {
   /** Something has changed that is not saved. */
   dirty = false;
   private verdict: Verdict;
-  private solving: AbortController | null = null;
+  /** Stands for the newest question to the server, until its answer is in. */
+  private solving: symbol | null = null;
   private size: Point;
   private picture: HTMLImageElement | null = null;
   private still: Still | null = null;
@@ -124,20 +125,20 @@ export class Calibrator {
   }
 
   private solve(): void {
-    this.solving?.abort();
     this.solving = null;
     if (this.pairs.whole.length < FEWEST) {
       this.verdict = {};
       return;
     }
-    const solving = new AbortController();
+    const solving = Symbol();
     this.solving = solving;
     setTimeout(async () => {
-      const call = { body: this.marked(), signal: solving.signal };
+      if (this.solving !== solving) return;
+      const call = { body: this.marked() };
       const verdict = await api<Verdict>(workshopApi("calibration-trials/"), call).catch((error) => ({
         problem: errorText(error),
       }));
-      if (solving.signal.aborted) return;
+      if (this.solving !== solving) return;
       this.solving = null;
       this.verdict = verdict;
       this.show();

@@ -10,11 +10,12 @@ const { camera = "", next = "" } = save.dataset;
 
 /** Without a photo, the picture is taken from the camera. */
 async function takeStill(calibrator: Calibrator, photo?: File): Promise<void> {
-  const body = new FormData();
-  if (photo) body.set("photo", photo);
+  const form = new FormData();
+  if (photo) form.set("photo", photo);
+  const call = { method: "POST", body: photo && form }; // the web server refuses a form with no field
   fill(pictureState, el("p", { class: "loading" }, gettext("Taking a picture…")));
   try {
-    await calibrator.setStill(await api<Still>(workshopApi(`cameras/${camera}/stills/`), { body }));
+    await calibrator.setStill(await api<Still>(workshopApi(`cameras/${camera}/stills/`), call));
     fill(pictureState);
   } catch (error) {
     fill(pictureState, notice("error", errorText(error)));

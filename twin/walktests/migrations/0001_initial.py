@@ -6,46 +6,62 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('layout', '0001_initial'),
+        ("layout", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='WalkTest',
+            name="WalkTest",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('zone', models.SlugField()),
-                ('basis', models.JSONField()),
-                ('started', models.DateTimeField(default=django.utils.timezone.now)),
-                ('signed', models.DateTimeField(null=True)),
-                ('signed_by', models.CharField(blank=True, max_length=150)),
-                ('note', models.TextField(blank=True)),
-                ('lapse', models.CharField(blank=True, max_length=20)),
-                ('lapse_subject', models.CharField(blank=True, max_length=150)),
-                ('superseded', models.BooleanField(default=False)),
-                ('workshop', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='walk_tests', to='layout.workshop')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("zone", models.SlugField()),
+                ("basis", models.JSONField()),
+                ("started", models.DateTimeField(default=django.utils.timezone.now)),
+                ("signed", models.DateTimeField(null=True)),
+                ("signed_by", models.CharField(blank=True, max_length=150)),
+                ("note", models.TextField(blank=True)),
+                ("lapse", models.CharField(blank=True, max_length=20)),
+                ("lapse_subject", models.CharField(blank=True, max_length=150)),
+                ("superseded", models.BooleanField(default=False)),
+                (
+                    "workshop",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="walk_tests", to="layout.workshop"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Step',
+            name="Step",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('pose', models.CharField(choices=[('walk', 'Walking'), ('crouch', 'Crouching'), ('lie', 'Lying down')], max_length=10)),
-                ('starts', models.FloatField()),
-                ('ends', models.FloatField(db_index=True)),
-                ('record', models.JSONField(default=dict)),
-                ('test', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='steps', to='walktests.walktest')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "pose",
+                    models.CharField(
+                        choices=[("walk", "Walking"), ("crouch", "Crouching"), ("lie", "Lying down")], max_length=10
+                    ),
+                ),
+                ("starts", models.FloatField()),
+                ("ends", models.FloatField(db_index=True)),
+                ("record", models.JSONField(default=dict)),
+                (
+                    "test",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="steps", to="walktests.walktest"
+                    ),
+                ),
             ],
             options={
-                'ordering': ['id'],
+                "ordering": ["id"],
             },
         ),
         migrations.AddConstraint(
-            model_name='walktest',
-            constraint=models.UniqueConstraint(condition=models.Q(('signed', None)), fields=('workshop', 'zone'), name='one_walk_test_in_progress'),
+            model_name="walktest",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("signed", None)), fields=("workshop", "zone"), name="one_walk_test_in_progress"
+            ),
         ),
     ]
