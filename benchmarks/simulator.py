@@ -28,7 +28,9 @@ def main() -> None:
         count = sum(1 for _ in observe(world))
     print(f"  {count:,} observations")
     scenery, moments = Scenery(plan), world.during(range(FRAMES))
-    renderers = [Renderer(scenery, model) for slug in CLOSE_UPS if (model := plan.camera(slug).model())]
+    renderers = [
+        Renderer(scenery, model) for each in plan.cameras if each.slug in CLOSE_UPS and (model := each.model())
+    ]
     for size_wh in ((496, 320), (1088, 704)):
         with timed(f"A camera's first picture at {size_wh}", len(renderers)):
             for renderer in renderers:

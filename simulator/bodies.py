@@ -62,7 +62,8 @@ class Bodies:
 def _hanging(length_m: float, forward_deg: float, outward: float = 0.0) -> Floats:
     angle = math.radians(forward_deg)
     direction = np.array([math.sin(angle), outward, -math.cos(angle)])
-    return direction * (length_m / math.hypot(1, outward))
+    limb: Floats = direction * (length_m / math.hypot(1, outward))
+    return limb
 
 
 def _limbs(activity: Activity, swing: float, lift: float) -> tuple[float, float, float, float, float, float]:

@@ -74,7 +74,8 @@ def outfit(seed: int, person: int) -> Outfit:
     rng = np.random.default_rng([seed, person, 4])
 
     def pick(palette: list[tuple[int, int, int]]) -> Floats:
-        return np.array(palette[rng.integers(len(palette))]) * rng.uniform(0.85, 1.1) + rng.normal(0, 4, 3)
+        colour: Floats = np.array(palette[rng.integers(len(palette))]) * rng.uniform(0.85, 1.1) + rng.normal(0, 4, 3)
+        return colour
 
     skin, top = pick(SKINS), pick(TOPS) if rng.random() < 0.85 else rng.uniform(30, 220, 3)
     vest, helmet, build = rng.random() < 0.5, rng.random() < 0.65, rng.uniform(0.9, 1.18)

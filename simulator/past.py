@@ -97,8 +97,8 @@ def _alarms(plan: Plan, time: int, hour: Hour, recorded: Recorded) -> Iterator[A
                 operation=operation.name if operation else "",
                 opened=_moment(time + episode.start + (0 if zone.no_entry else zone.hold_s)),
                 closed=_moment(time + episode.end + zone.release_s),
-                limit=room.limit if room and episode.kind != Kind.LONE_WORKING else 2,
-                peak=episode.peak / shape.area if episode.kind == Kind.DENSITY else episode.peak,
+                limit=room.limit if room and episode.kind != "lone_working" else 2,
+                peak=episode.peak / shape.area if episode.kind == "density" else episode.peak,
                 x=centre.x,
                 y=centre.y,
             )

@@ -1,6 +1,7 @@
 """Solids drawn through a camera, with the depth of every pixel."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple, TypeAlias
 
 import cv2
@@ -56,7 +57,7 @@ class Canvas:
         self.nearness: Floats = np.full(self.size_wh[::-1], 1 / FAR_M, np.float32)  # 1 / depth
 
     def through_lens(self, picture: Image) -> Image:
-        return picture if self._lens is None else cv2.remap(picture, self._lens, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+        return picture if self._lens is None else cv2.remap(picture, self._lens, None, cv2.INTER_LINEAR)
 
     def depth_m(self) -> Floats:
         return 1 / np.maximum(self.through_lens(self.nearness), 1 / FAR_M)
@@ -92,14 +93,14 @@ class Canvas:
         width, height = self.size_wh
         sides = np.array([[1, 0, 0], [-1, 0, width], [0, 1, 0], [0, -1, height]]) @ self.matrix @ self.model.axes
         inward_m = ((low + high) / 2 - self.model.position) @ (sides.T / np.linalg.norm(sides, axis=1))
-        return [solids[at] for at in np.flatnonzero(inward_m.min(axis=1) > -np.linalg.norm(high - low, axis=1) / 2)]
+        return list(compress(solids, inward_m.min(axis=1) > -np.linalg.norm(high - low, axis=1) / 2))
 
     def _fill(self, corners: Floats, normal: Floats, picture: Image | None, colour: Floats) -> None:
         relative = corners - self.model.position
         distance_m = float(relative[0] @ normal)
         if distance_m > -1e-6:
             return
-        local = relative @ self.model.axes.T
+        local: Floats = relative @ self.model.axes.T
         if local[:, 2].min() < NEAR_M and len(local := _beyond_near(local)) < 3:
             return
         pixels = (local / local[:, 2:]) @ self.matrix[:2].T

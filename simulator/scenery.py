@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from simulator.fittings import YELLOW, loose_thing, machine_solids
 from simulator.raster import FAR_M, SUN, Canvas, wall_solids
 from twin.plan.workshop import Plan
-from vision.arrays import Floats, Image
+from vision.arrays import Floats, Image, Ints
 from vision.camera import CameraModel
 from vision.images import resize
 
@@ -65,8 +65,9 @@ class Scenery:
         picture = cv2.GaussianBlur(canvas.through_lens(picture), (3, 3), 0.6)
         return Background(resize(picture, (width, height)), depth_m, (depth_m > FAR_M / 2).astype(np.uint8) * 255)
 
-    def _px(self, xy: ArrayLike) -> Image:
-        return np.rint((np.asarray(xy) - self._origin) * self._px_per_m).astype(np.int32)
+    def _px(self, xy: ArrayLike) -> Ints:
+        pixels: Ints = np.rint((np.asarray(xy) - self._origin) * self._px_per_m).astype(np.int32)
+        return pixels
 
     def _painted(self, plan: Plan, size_wh: tuple[int, int], tone: Floats, rng: np.random.Generator) -> Image:
         texture = np.empty((*size_wh[::-1], 3), np.uint8)

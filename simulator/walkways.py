@@ -1,6 +1,7 @@
 """Where people can walk, as a grid, and the ways that they take."""
 
 import math
+import zlib
 from functools import lru_cache
 
 import cv2
@@ -17,10 +18,13 @@ from vision.errors import InputError
 CELL_M = 0.2
 MOST_CELLS = 400_000  # a floor over 16,000 m² gets larger cells
 BODY_M = 0.3  # the least room between a person's centre and anything solid
-REACH = 130.0  # the longest way that anyone takes, in metres weighted by how unwelcome the ground is
-ROUTE_CACHE_BYTES = 100_000_000
+# The longest way that anyone takes, in metres weighted by how unwelcome the ground is. Searching costs its square.
+REACH, REACH_IN_A_PLANT = 130.0, 40.0
+PLANT_M2 = 3000
+ROUTES_KEPT = 5000
 BORDER_M = 0.5
 NO_ZONE = -1
+STAY = 4  # the middle one of the nine moves from a cell
 
 
 class Walkways:
@@ -48,7 +52,9 @@ class Walkways:
         self.to_machine_m: Floats = np.full(free.size, np.inf)
         self.facing_rad: Floats = np.zeros(free.size)  # towards the nearest machine
         if machines.any():
-            nearest = np.asarray(ndimage.distance_transform_edt(machines == 0, None, False, True))
+            nearest = np.asarray(
+                ndimage.distance_transform_edt(machines == 0, return_distances=False, return_indices=True)
+            )
             down, across = (nearest - np.indices(self._shape)).reshape(2, -1)
             self.to_machine_m, self.facing_rad = np.hypot(down, across) * self.cell_m, np.arctan2(down, across)
         self.zone: Ints = np.full(free.size, NO_ZONE)  # the smallest that is within a step of each cell
@@ -61,25 +67,29 @@ class Walkways:
             inside = cv2.fillPoly(np.zeros_like(free), [self._grid(shapely.get_coordinates(shapes[index]))], 1)
             self.zone[inside.ravel() > 0] = index
             cost[inside.ravel() > 0] *= 8 if plan.zones[index].no_entry else 2
+        self._moves = [row * self._columns + column for row in (-1, 0, 1) for column in (-1, 0, 1)]
+        self._reach = REACH if self.open.sum() * self.cell_m**2 < PLANT_M2 else REACH_IN_A_PLANT
         self._graph = self._link(cost)
-        self._tree = lru_cache(maxsize=ROUTE_CACHE_BYTES // (4 * free.size))(self._grow)
+        self._tree = lru_cache(maxsize=ROUTES_KEPT)(self._grow)
 
     def cells(self, xy: Floats) -> Ints:
         column, row = np.moveaxis(self._grid(xy), -1, 0)
-        return np.ravel_multi_index((row, column), self._shape, mode="clip")
+        cells: Ints = np.ravel_multi_index((row, column), self._shape, mode="clip")
+        return cells
 
     def xy(self, cells: Ints) -> Floats:
-        return np.stack([cells % self._columns, cells // self._columns], axis=-1) * self.cell_m + self._origin
+        spots: Floats = np.stack([cells % self._columns, cells // self._columns], axis=-1) * self.cell_m + self._origin
+        return spots
 
     def reaches(self, start: int, ends: Ints) -> Flags:
-        return self._tree(start)[ends] >= 0
+        reached: Flags = np.frombuffer(zlib.decompress(self._tree(start)), np.uint8)[ends] != STAY
+        return reached
 
     def route(self, start: int, end: int) -> Floats:
         """A smooth way to a cell that ``start`` reaches. Routes from the same start share their search."""
-        before = memoryview(self._tree(start))  # much quicker to index than an array
-        cells = [end]
-        while (cell := before[cells[-1]]) >= 0:
-            cells.append(cell)
+        back, cells = zlib.decompress(self._tree(start)), [end]
+        while (move := back[cells[-1]]) != STAY:
+            cells.append(cells[-1] + self._moves[move])
         path = self.xy(np.array(cells[::-1]))
         rounding = (ndimage.uniform_filter1d(path, 9, axis=0, mode="nearest") - path)[1:-1]
         spare_m = np.maximum(self.room_m[cells[-2:0:-1]] - BODY_M, 0)
@@ -100,19 +110,24 @@ class Walkways:
         return np.array(chosen, int)
 
     def _grid(self, xy: Floats) -> Ints:
-        return np.rint((xy - self._origin) / self.cell_m).astype(np.int32)
+        steps: Ints = np.rint((xy - self._origin) / self.cell_m).astype(np.int32)
+        return steps
 
     def _link(self, cost: Floats) -> "sparse.csr_array[np.float64]":
         cells = np.flatnonzero(self.open)
-        rows, columns = np.delete(np.indices((3, 3)).reshape(2, -1) - 1, 4, axis=1)
+        rows, columns = np.delete(np.indices((3, 3)).reshape(2, -1) - 1, STAY, axis=1)
         neighbours = cells[:, None] + rows * self._columns + columns
         weights = (cost[cells, None] + cost[neighbours]) * np.hypot(rows, columns) * (self.cell_m / 2)
         at, step = np.nonzero(self.open[neighbours])
         ends = (cells[at].astype(np.int32), neighbours[at, step].astype(np.int32))
         return sparse.csr_array((weights[at, step], ends), shape=(len(cost), len(cost)))
 
-    def _grow(self, start: int) -> Ints:
-        return dijkstra(self._graph, indices=start, return_predecessors=True, limit=REACH)[1]
+    def _grow(self, start: int) -> bytes:
+        """For each cell, the move towards ``start``. Deflated, since every worker has such a map."""
+        before = dijkstra(self._graph, indices=[start], return_predecessors=True, limit=self._reach)[1][0]
+        reached, back = np.flatnonzero(before >= 0), np.full(len(before), STAY, np.uint8)
+        back[reached] = np.searchsorted(self._moves, before[reached] - reached)
+        return zlib.compress(back.tobytes(), 1)
 
 
 @lru_cache(maxsize=2)

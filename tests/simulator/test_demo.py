@@ -63,8 +63,8 @@ def test_serve_demo_watches_nineteen_cameras_and_raises_an_alarm(server):
     def crowded():
         return any(alarm["kind"] == "max_people" for alarm in snapshot().get("alarms", []))
 
-    wait_for(lambda: [camera["status"] for camera in snapshot()["cameras"].values()] == ["ok"] * 19, "every camera")
     wait_for(crowded, "a zone over its limit", timeout=150, every=0.5)
+    wait_for(lambda: [camera["status"] for camera in snapshot()["cameras"].values()] == ["ok"] * 19, "every camera")
     assert len(snapshot()["people"]) > 30
     picture = "workshops/demo/cameras/roof-b2/picture/"
     assert wait_for(lambda: api.get(picture).content, "a picture").startswith(b"\xff\xd8")
