@@ -47,7 +47,7 @@ def test_safety_staff_lower_a_limit_hear_the_alarm_and_deal_with_it(site, worksh
     wait_for(lambda: Alarm.objects.filter(kind="max_people", acknowledged_by="safety"), "the acknowledgement")
     banner.get_by_role("link", name="Too many people: Press").click()
     expect(page.locator("#alarm-story")).to_contain_text("<b>Sent one out</b>")
-    expect(page.get_by_role("link", name="Watch the replay")).to_have_attribute("href", re.compile(r"\?at=\d+$"))
+    expect(page.get_by_role("link", name="Watch the replay")).to_have_attribute("href", re.compile(r"\?at=\d+&"))
     page.get_by_role("button", name="Mark as false").click()
     expect(page.locator("#alarm-story")).to_contain_text("False alarm")
     assert_accessible(page)
