@@ -47,7 +47,11 @@ class PlanForm(forms.Form):
 
 class LimitsForm(PlanForm):
     max_people = forms.IntegerField(
-        label=_("Most people"), required=False, min_value=0, max_value=MAX_PEOPLE, help_text=_("One more alarms.")
+        label=_("Most people"),
+        required=False,
+        min_value=0,
+        max_value=MAX_PEOPLE,
+        help_text=_("More than this raises an alarm."),
     )
     warn_people = forms.IntegerField(
         label=_("Warn from"),
@@ -67,10 +71,12 @@ class LimitsForm(PlanForm):
         help_text=_("Of any one person."),
     )
     no_lone_working = forms.BooleanField(
-        label=_("No working alone"), required=False, help_text=_("One person alarms. An empty zone is fine.")
+        label=_("No working alone"),
+        required=False,
+        help_text=_("One person alone raises an alarm. An empty zone is fine."),
     )
     no_entry = forms.BooleanField(
-        label=_("No entry"), required=False, help_text=_("Anyone in the zone alarms at once.")
+        label=_("No entry"), required=False, help_text=_("Anyone in the zone raises an alarm at once.")
     )
 
     def clean(self) -> None:
@@ -78,7 +84,7 @@ class LimitsForm(PlanForm):
         if most is not None and warn is not None and warn > max(most, 1):
             self.add_error("warn_people", _("A warning above the most people allowed would come after the alarm."))
         if most == 1 and self.cleaned_data.get("no_lone_working"):
-            self.add_error("no_lone_working", _("With room for only one, everyone who enters would alarm."))
+            self.add_error("no_lone_working", _("With room for only one, anyone who enters would raise an alarm."))
 
 
 class DelaysForm(PlanForm):

@@ -36,7 +36,6 @@ def alarms(request: HttpRequest, workshop: str) -> HttpResponse:
         "form": chosen.form,
         "filtered": chosen.form.has_changed(),
         "page": Paginator(chosen.qs if chosen.is_valid() else [], PAGE_SIZE).get_page(request.GET.get("page")),
-        "open_count": place.alarms.filter(closed=None).count(),
         "shelves": place.shelves.filter(until__gt=timezone.now()),
     }
     return render(request, "alarms/list.html", context)

@@ -69,7 +69,7 @@ def switch_operation(request: HttpRequest, workshop: str, zone: str) -> HttpResp
             said["overrides_shift"],
         )
         choice = choices(place, place.plan, time.time())[zone]
-        if choice.reason in ("conflict", "stale") or (choice.operation or "") != said["operation"]:
+        if choice.in_doubt or (choice.operation or "") != said["operation"]:
             messages.warning(request, _("The calendar or a machine says otherwise. See below which limits apply."))
             return redirect("zone_limits", workshop, zone)
         messages.success(request, _("Switched. It applies now."))

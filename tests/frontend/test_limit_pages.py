@@ -60,7 +60,7 @@ def test_a_stale_machine_is_shown_and_can_be_forgotten(client_as, api_as, worksh
 def test_a_crowd_rule_is_added_and_changed(client_as, workshop):
     for path, radius in (("new-crowd-rule/", "2"), ("crowd-rules/huddle/", "1,5")):
         client_as("safety").post(LIMITS + path, {"name": "Huddle", "max_people": 4, "radius_m": radius, **DELAYS})
-    assert "More than 4 people within 1.50 m" in client_as("viewer").get(LIMITS).text
+    assert "more than 4 people within 1.50 m" in client_as("viewer").get(LIMITS).text
 
 
 def test_a_night_shift_selects_an_operation_and_holidays_come_as_a_range(client_as, workshop):

@@ -32,6 +32,10 @@ class Choice:
     operation: str | None  # the slug of the operation whose limits these are, if they are one operation's
     claims: tuple[Claim, ...]
 
+    @property
+    def in_doubt(self) -> bool:
+        return self.reason in ("conflict", "stale")
+
 
 def strictest(options: Iterable[Limits]) -> Limits:
     """Each limit at the tightest that any of the options sets."""

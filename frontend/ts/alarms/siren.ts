@@ -74,7 +74,10 @@ export class Siren {
       const start = this.audio.currentTime + index * NOTE_S;
       const tone = new OscillatorNode(this.audio, { type: "triangle", frequency });
       const level = new GainNode(this.audio, { gain: 0 });
-      level.gain.setValueAtTime(0, start).linearRampToValueAtTime(0.5, start + 0.02).linearRampToValueAtTime(0, start + NOTE_S);
+      level.gain
+        .setValueAtTime(0, start)
+        .linearRampToValueAtTime(0.5, start + 0.02)
+        .linearRampToValueAtTime(0, start + NOTE_S);
       tone.connect(level).connect(this.audio.destination);
       tone.onended = () => level.disconnect();
       tone.start(start);

@@ -22,19 +22,30 @@ export function kindWord(kind: string): string {
   return words[kind] ?? kind;
 }
 
-export const alarmTitle = ({ kind, name }: OpenAlarm): string => gettext("%(kind)s: %(name)s", { kind: kindWord(kind), name });
+export const alarmTitle = ({ kind, name }: OpenAlarm): string =>
+  gettext("%(kind)s: %(name)s", { kind: kindWord(kind), name });
 
 export function alarmMeasure({ kind, value, limit }: OpenAlarm): string {
   if (kind === "camera" || kind === "unseen") return gettext("People there may go uncounted.");
   if (kind === "recalibrate") return gettext("It places people differently from the other cameras.");
   if (value === null || limit === null) return gettext("It has not been seen to end.");
   if (kind === "lone_working") return gettext("One person, where no one may work alone.");
-  if (kind === "no_entry") return ngettext("%(count)s person where no one may be.", "%(count)s people where no one may be.", value);
-  if (kind === "stay") return gettext("Stayed %(stay)s; the limit is %(limit)s.", { stay: formatDuration(value), limit: formatDuration(limit) });
+  if (kind === "no_entry")
+    return ngettext("%(count)s person where no one may be.", "%(count)s people where no one may be.", value);
+  if (kind === "stay")
+    return gettext("Stayed %(stay)s; the limit is %(limit)s.", {
+      stay: formatDuration(value),
+      limit: formatDuration(limit),
+    });
   if (kind === "density") {
-    return gettext("%(density)s people/m²; the limit is %(limit)s.", { density: density.format(value), limit: density.format(limit) });
+    return gettext("%(density)s people/m²; the limit is %(limit)s.", {
+      density: density.format(value),
+      limit: density.format(limit),
+    });
   }
-  return ngettext("%(count)s person; the limit is %(limit)s.", "%(count)s people; the limit is %(limit)s.", value, { limit });
+  return ngettext("%(count)s person; the limit is %(limit)s.", "%(count)s people; the limit is %(limit)s.", value, {
+    limit,
+  });
 }
 
 /** The label of an alarm that is not about real people now. */

@@ -30,7 +30,11 @@ function link(href: string, ...children: Child[]): HTMLElement {
 
 function showSound(): void {
   const { state, sounding } = siren;
-  const text = { on: gettext("Sound is on"), off: gettext("Sound is off"), blocked: gettext("Sound is blocked: click to allow it") }[state];
+  const text = {
+    on: gettext("Sound is on"),
+    off: gettext("Sound is off"),
+    blocked: gettext("Sound is blocked: click to allow it"),
+  }[state];
   show("sound", state, () => [icon(state === "on" ? "volume" : "volume-off"), text]);
   part("sound").classList.toggle("alarm-banner-hint", state !== "on");
   part("sound").hidden = false;
@@ -58,10 +62,17 @@ function render(): void {
   const [first, ...others] = alarms;
   const waiting = alarms.filter((alarm) => !alarm.acknowledged).length;
   banner.dataset.state = lostSince !== null ? "lost" : waiting ? "alarm" : first ? "acknowledged" : "quiet";
-  show("title", [lostSince, first && [first.id, alarmTitle(first), first.acknowledged, first.escalated]], () => heading(first));
+  show("title", [lostSince, first && [first.id, alarmTitle(first), first.acknowledged, first.escalated]], () =>
+    heading(first),
+  );
   show("detail", detail(first), () => [detail(first)]);
   show("more", others.length, () => [
-    first && others.length > 0 && link(`${alarmUrl({ ...first, id: null })}?state=open`, ngettext("%(count)s more alarm", "%(count)s more alarms", others.length)),
+    first &&
+      others.length > 0 &&
+      link(
+        `${alarmUrl({ ...first, id: null })}?state=open`,
+        ngettext("%(count)s more alarm", "%(count)s more alarms", others.length),
+      ),
   ]);
   const id = "mayAcknowledge" in banner.dataset && first && !first.acknowledged ? first.id : null;
   part("acknowledge").hidden = id === null;
@@ -94,5 +105,10 @@ showSound();
 
 const dialog = document.querySelector<HTMLDialogElement>("#acknowledge-dialog");
 if (dialog) {
-  offerAcknowledging(dialog, (id) => alarms.filter((alarm) => String(alarm.id) === id).map(alarmTitle).join());
+  offerAcknowledging(dialog, (id) =>
+    alarms
+      .filter((alarm) => String(alarm.id) === id)
+      .map(alarmTitle)
+      .join(),
+  );
 }
