@@ -29,7 +29,7 @@ def button(page, name):
 
 
 def test_a_video_is_uploaded_and_calibrated_by_clicks_with_a_mistake_mended(hall, page, workshop, tmp_path):
-    page.goto(f"{hall}add-camera/")
+    page.goto(f"{hall}cameras/+add/")
     add_video_camera(page, "Dock", write_video(tmp_path / "dock.mp4", [scene(size_wh=SIZE)] * 3))
     floor, verdict, points = workshop.plan.floor, page.locator("#verdict"), page.locator("#pairs li")
 
@@ -71,7 +71,7 @@ def test_a_video_is_uploaded_and_calibrated_by_clicks_with_a_mistake_mended(hall
 
 def test_a_camera_that_does_not_answer_is_explained_and_can_be_saved_edited_and_removed(hall, page, workshop):
     url = f"rtsp://127.0.0.1:{free_address()[1]}/main"
-    page.goto(f"{hall}add-camera/")
+    page.goto(f"{hall}cameras/+add/")
     page.get_by_label("Address").fill(url.replace("://", "://admin:s3cret@"))
     page.get_by_label("Name", exact=True).fill("<b>Dock</b>")
     expect(page.get_by_label("Address")).to_have_value(url)

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from twin.cameras.addresses import Address
+from twin.cameras.assessment import GOOD_ERROR_M
 from twin.cameras.edges import edge_of
 from twin.layout.models import CameraLink, Workshop
 from twin.plan.cameras import Camera, PointsCalibration, solve_points
@@ -33,6 +34,7 @@ class ListedCamera(BaseModel):
     calibrated: bool
     height_m: float | None
     error_cm: float | None  # known only of a calibration by points
+    inaccurate: bool
 
 
 def list_cameras(workshop: Workshop, *, addresses: bool) -> list[ListedCamera]:
@@ -61,6 +63,7 @@ def describe(camera: Camera, link: CameraLink, *, addresses: bool) -> ListedCame
         calibrated=model is not None,
         height_m=round(float(model.position[2]), 2) if model else None,
         error_cm=round(100 * solved.error_m, 1) if solved else None,
+        inaccurate=solved is not None and solved.error_m > GOOD_ERROR_M,
     )
 
 

@@ -27,6 +27,8 @@ export interface Stored extends Verdict {
 
 const FEWEST = 4;
 const SNAP_PX = 8;
+/** On a plan seen from afar, a few pixels are enough to spoil a calibration. */
+const FARTHEST_SNAP_M = 0.2;
 const SOLVE_AFTER_MS = 150;
 /** Fixed, since they lie on a photograph, whatever the theme. */
 const INKS = { grid: "#4df0c0", zones: "#7cc4ff", fixtures: "#ffe14d" } as const;
@@ -200,7 +202,7 @@ export class Calibrator {
   }
 
   private onPlan(point: Point, snap: boolean): Point {
-    const reach = snap ? SNAP_PX / this.planPane.view.scale : 0;
+    const reach = snap ? Math.min(FARTHEST_SNAP_M, SNAP_PX / this.planPane.view.scale) : 0;
     const near = this.corners.filter((corner) => distance(corner, point) < reach);
     const [x, y] = near.sort((a, b) => distance(a, point) - distance(b, point))[0] ?? point;
     return [Number(x.toFixed(3)), Number(y.toFixed(3))];

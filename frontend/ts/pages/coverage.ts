@@ -26,7 +26,7 @@ let picked: string | null = null;
 let asking = new AbortController();
 
 const switchedOff = (): string[] => switches.filter((box) => !box.checked).map((box) => box.value);
-const areasOf = (camera: string): Areas => (workshop?.views[camera] as { areas?: Areas })?.areas ?? [];
+const areasOf = (camera: string): Areas => workshop?.views[camera]?.areas ?? [];
 
 /** Rounded up, so that a zone with any blind spot never reads 0%. */
 const percent = (share: number): string => gettext("%(percent)s%%", { percent: Math.ceil(100 * share - 1e-6) });

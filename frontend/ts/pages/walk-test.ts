@@ -39,7 +39,7 @@ function onClick(selector: string, act: (button: HTMLElement) => unknown): void 
 
 onClick("[data-pose]", async ({ dataset }) => {
   await command("steps/", { body: { pose: dataset.pose } });
-  find("#walk-stage", HTMLElement).scrollIntoView({ block: "nearest" });
+  scrollTo(0, 0); // on a phone, the steps are below the map
   // A phone that goes to sleep shows nothing. Browsers allow this only over HTTPS.
   await navigator.wakeLock?.request("screen").catch(() => null);
 });
