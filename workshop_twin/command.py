@@ -1,6 +1,7 @@
 """What every command shares: bad input ends in one line, never a traceback."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -47,8 +48,11 @@ class DatabaseCommand(TwinCommand):
     """A command that finds TWIN_HOME made and the database migrated, even on the first run."""
 
     def prepare(self) -> None:
+        home = make_home(settings.TWIN_HOME)
         try:
-            with FileLock(make_home(settings.TWIN_HOME) / "migrate.lock"):
+            with FileLock(home / "migrate.lock"):
+                if connection.vendor == "sqlite":
+                    Path(connection.settings_dict["NAME"]).touch(mode=0o600)  # in case others may enter the folder
                 executor = MigrationExecutor(connection)
                 if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                     if not executor.loader.applied_migrations:

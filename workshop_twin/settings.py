@@ -26,6 +26,8 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("TWIN_ALLOWED_HOST
 ALLOWED_HOSTS += filter(None, [urlsplit(TWIN_URL).hostname])
 CSRF_TRUSTED_ORIGINS = [TWIN_URL] if TWIN_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = TWIN_URL.startswith("https://")
+if SESSION_COOKIE_SECURE:  # the server itself speaks plain HTTP, so there is a proxy in front
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 
 INSTALLED_APPS = [
     "workshop_twin",

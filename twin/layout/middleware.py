@@ -22,7 +22,7 @@ class WorkshopTimeZoneMiddleware:
     def process_view(self, request: HttpRequest, view: object, args: object, kwargs: dict[str, Any]) -> None:
         if "workshop" in kwargs:
             workshops = Workshop.objects.filter(slug=kwargs["workshop"])
-        elif request.path.startswith(("/api/", "/healthz")):
+        elif request.path.startswith(("/api/v1/", "/healthz")):
             return
         else:
             workshops = Workshop.objects.order_by("pk")

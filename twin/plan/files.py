@@ -17,7 +17,7 @@ from twin.plan.workshop import Plan
 from vision.errors import InputError
 
 MAX_FILE_MB = 300  # room for a backdrop and a hall model, which an export carries
-NOTE_KEY = re.compile(r"(?i)comments?|notes?|description|[$_/#].*|x-.*")
+NOTE_KEY = re.compile(r"(?i)comments?|notes?|remarks?|description|[$_/#].*|x-.*")
 
 
 def read_plan(path: Path) -> Plan:
@@ -132,6 +132,10 @@ def _describe(fault: ErrorDetails, document: object) -> InputError:
             return InputError(
                 "%(where)s: takes at most %(count)s items.", where=where, count=fault["ctx"]["max_length"]
             )
+        case "date_from_datetime_parsing" | "date_from_datetime_inexact" | "date_parsing":
+            return InputError("%(where)s: write a date as year-month-day, such as 2027-01-15.", where=where)
+        case "time_parsing":
+            return InputError("%(where)s: write a time as hours:minutes, such as 06:00.", where=where)
         case "tuple_type":
             return InputError("%(where)s: expected a list in square brackets.", where=where)
         case "model_type":

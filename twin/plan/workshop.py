@@ -61,6 +61,17 @@ class Plan(Named):
     def zone(self, slug: str) -> Zone | None:
         return next((zone for zone in self.zones if zone.slug == slug), None)
 
+    @field_validator("format", mode="before")
+    @classmethod
+    def _format_as_text(cls, number: object) -> object:
+        return 1 if number == "1" else number
+
+    @field_validator("holidays", mode="before")
+    @classmethod
+    def _year_first_dates(cls, days: object) -> object:
+        """2027/1/15 can mean only one day, unlike 01/02/2027."""
+        return list(map(_iso_date, days)) if isinstance(days, list) else days
+
     @field_validator("time_zone")
     @classmethod
     def _known_time_zone(cls, name: str) -> str:
@@ -129,6 +140,11 @@ class Plan(Named):
             yield from getattr(self, key)
         for zone in self.zones:
             yield from zone.operations
+
+
+def _iso_date(day: object) -> object:
+    parts = re.fullmatch(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?", day) if isinstance(day, str) else None
+    return "-".join(part.zfill(2) for part in parts.groups()) if parts else day
 
 
 @cache

@@ -18,7 +18,7 @@ const root = find("#api-docs", HTMLElement);
 SwaggerUIBundle({
   domNode: root,
   url: root.dataset.schema,
-  deepLinking: true,
+  syntaxHighlight: false,
   filter: true,
   tagsSorter: "alpha",
   defaultModelsExpandDepth: -1,

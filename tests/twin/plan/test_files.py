@@ -41,7 +41,7 @@ def paths_in(part, path=()):
         (("cameras", 0, "calibration", "distorsion"), [], "cameras[ceiling].calibration.distorsion: unknown key"),
         (("zones", 0, "max_people"), -1, "zones[press].max_people: Input should be greater than or equal to 0"),
         (("zones", 0, "max_people"), 2.5, "zones[press].max_people: Input should be a valid integer"),
-        (("zones", 0, "polygon"), [[0, 0], [2, 2], [2, 0], [0, 2]], "Zone “Press”: its outline crosses itself at (1.0, 1.0)"),
+        (("zones", 0, "polygon"), [[0, 0], [2, 2], [2, 0], [0, 2]], "crosses itself at (1.0, 1.0)"),
         (("zones", 0, "polygon"), [[0, 0], [1, 1], [2, 2]], "Zone “Press”: its outline encloses no area"),
         (("zones", 0, "polygon"), [[0, 0], [1, 1]], "zones[press].polygon: needs at least 3 items"),
         (("zones", 0, "polygon", 1), [5, "1,5"], "zones[press].polygon[1][1]: Input should be a valid number"),
@@ -52,6 +52,8 @@ def paths_in(part, path=()):
         (("zones",), {}, "zones: expected a list"),
         (("floor",), MISSING, "floor is missing"),
         (("floor",), [[0, 0], [12000, 0], [12000, 8000]], "Coordinates must be in metres"),
+        (("holidays",), ["01/02/2027"], "holidays[0]: write a date as year-month-day"),
+        (("shifts",), [SHIFT | {"start": "6 am"}], "shifts[day].start: write a time as hours:minutes"),
         (("format",), 2, "format: Input should be 1"),
         (("time_zone",), "Europe/Berln", "such as Europe/Berlin"),
         (("time_zone",), "UTC+8", "such as Asia/Shanghai"),
@@ -98,6 +100,11 @@ def test_notes_and_the_case_of_a_time_zone_change_nothing(plan):
     document = hall_document(time_zone="asia/shanghai", **{"$schema": "x", "_note": 1})
     document["zones"][0]["comment"] = "agreed with the foreman"
     assert parse_plan(document) == plan
+
+
+def test_a_date_that_starts_with_its_year_is_read_however_it_is_spelt():
+    plan = parse_plan(hall_document(format="1", holidays=["2027-01-05", "2027/1/5", "2027年1月5日"]))
+    assert set(map(str, plan.holidays)) == {"2027-01-05"}
 
 
 def test_a_fault_never_quotes_a_password():

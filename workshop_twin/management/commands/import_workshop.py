@@ -17,5 +17,5 @@ class Command(DatabaseCommand):
         workshop = import_file(file, COMMAND_LINE, warn=lambda warning: self.stderr.write(str(warning)))
         plan = workshop.plan
         self.stdout.write(
-            f"Imported {plan.slug} (version {workshop.version}). Cameras: {len(plan.cameras)}, zones: {len(plan.zones)}."
+            f"Imported {plan.slug}, version {workshop.version}. Cameras: {len(plan.cameras)}, zones: {len(plan.zones)}."
         )

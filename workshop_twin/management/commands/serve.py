@@ -5,7 +5,6 @@ import secrets
 import signal
 import socket
 import sys
-import threading
 import time
 from argparse import ArgumentParser
 from contextlib import closing
@@ -60,21 +59,21 @@ def _environment(host: str, address: str, port: int) -> dict[str, str]:
 
 def supervise(address: str, port: int, once: list[str], environment: dict[str, str]) -> None:
     """``once`` are the web process's options for its first start alone."""
-    stop = threading.Event()
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and not (name == "SIGHUP" and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN):
-            signal.signal(getattr(signal, name), lambda *_: stop.set())
+    signals: list[int] = []  # no Event: a handler that takes a lock can deadlock the thread that it interrupts
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, frame: signals.append(received))
     nearby, listen = EVERYWHERE.get(address, address), [f"--host={address}", f"--port={port}"]
     web = Child("web", [*listen, *once], environment)
     edge = Child("edge", [f"--server={url_of(nearby, port)}"], environment)
     try:
         web.tend(time.monotonic())
-        while not (stop.wait(TEND_EVERY_S) or _healthy(nearby, port)):
+        while not (signals or _healthy(nearby, port)):
             if web.status is not None:  # it has said why, and would only say it again
                 sys.exit(1)
+            time.sleep(TEND_EVERY_S)
         web.arguments = listen
         missed, check_at = 0, 0.0
-        while not stop.is_set():
+        while not signals:
             now = time.monotonic()
             web.tend(now)
             edge.tend(now)
@@ -84,7 +83,7 @@ def supervise(address: str, port: int, once: list[str], environment: dict[str, s
                     logger.error("The web process has stopped answering")
                     web.kill()
                     missed = 0
-            stop.wait(TEND_EVERY_S)
+            time.sleep(TEND_EVERY_S)
     finally:
         edge.stop()
         web.stop()

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.contrib.sessions.backends.db import SessionStore
 from django.db import connection
 from django.urls import reverse
 
@@ -43,6 +44,7 @@ class Command(DatabaseCommand):
             shown = shown or simulated
         if secret := os.environ.get("TWIN_EDGE_TOKEN"):
             set_built_in_token(secret)
+        SessionStore.clear_expired()
         note_url(settings.TWIN_HOME, settings.TWIN_URL)
         page = reverse("map", args=[shown.slug]) if shown else "/"
         key = first_admin_key()
