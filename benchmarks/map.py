@@ -17,7 +17,7 @@ from playwright.sync_api import Browser, CDPSession, Page, Route, sync_playwrigh
 
 FEED = Path(__file__).with_name("map_feed.js")
 CROWDS = (5, 50, 500)
-FRAMES = 120
+FRAMES = 96
 
 
 def demo_client() -> Client:
@@ -39,7 +39,8 @@ def open_map(browser: Browser, client: Client) -> tuple[Page, CDPSession]:
         response = client.get(urlsplit(route.request.url).path)
         route.fulfill(status=response.status_code, headers=dict(response.headers), body=response.getvalue())
 
-    page = browser.new_page(viewport={"width": 1100, "height": 620})
+    # Fewer pixels change no script, and shorten the run where WebGL is drawn in software.
+    page = browser.new_page(viewport={"width": 1280, "height": 720}, device_scale_factor=0.4)
     page.set_default_timeout(600_000)
     page.route("**/*", answer)
     page.add_init_script(path=FEED)

@@ -1,7 +1,7 @@
 // Stands in for the socket and the clock, so that the page does a 60 Hz screen's work however slowly it is drawn.
 
 const FRAMES_A_SNAPSHOT = 12;
-const RUSH_STEP_S = 10;
+const RUSH_STEP_S = 15;
 const LIFE_S = 600; // of a track: then the same walker has a new id
 const STATES = ["ok", "near", "over", "unknown", "under"];
 
@@ -88,13 +88,13 @@ window.feed = {
     });
   },
 
-  /** An hour, as a snapshot for every ten seconds and a frame for every ten minutes. Resolves to what the GPU holds. */
+  /** An hour, as a snapshot for every 15 s and a frame for every 15 minutes. Resolves to what the GPU holds. */
   async rush(people) {
     for (let second = 0; second < 3600; second += RUSH_STEP_S) {
       time += RUSH_STEP_S;
       clockMs += 200;
       socket.onmessage({ data: snapshot(people) });
-      if (second % 600 === 0) await frame();
+      if (second % 900 === 0) await frame();
     }
     await frame();
     return held;

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
@@ -60,12 +60,8 @@ MENUS = ((_("Set-up"), "settings", SETTING_UP), (_("Admin"), "shield", ADMINISTE
 
 def links(entries: tuple[Entry, ...], caller: object, workshop: str | None) -> list[Link]:
     """Those of the entries that the caller may open."""
-    shown = []
-    for entry in entries:
-        if may(caller, entry.role) and (workshop or not entry.of_workshop):
-            try:
-                url = reverse(entry.name, kwargs={"workshop": workshop} if entry.of_workshop else None)
-            except NoReverseMatch:
-                continue
-            shown.append(Link(url, entry.label, entry.icon))
-    return shown
+    return [
+        Link(reverse(entry.name, args=[workshop] if entry.of_workshop else None), entry.label, entry.icon)
+        for entry in entries
+        if may(caller, entry.role) and (workshop or not entry.of_workshop)
+    ]

@@ -26,8 +26,6 @@ class Menu(NamedTuple):
 
 
 class Shell:
-    banner = ("alarms/banner.html", "shell/nothing.html")
-
     def __init__(self, request: HttpRequest) -> None:
         self.request = request
         self.caller = getattr(request, "user", None)

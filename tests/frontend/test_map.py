@@ -26,7 +26,7 @@ def label(page, zone):
 
 
 def on_screen(page, x, y):
-    """Where a point of the fitted floor is: the hall's middle is the canvas's, and the two zones' labels give the scale."""
+    """Where a point of the fitted floor is. The hall's middle is the stage's, and two labels give the scale."""
     stage, left, right = (
         each.bounding_box() for each in (page.locator(".map-stage"), label(page, "press"), label(page, "store"))
     )

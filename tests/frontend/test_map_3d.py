@@ -96,7 +96,8 @@ def test_the_3d_map_draws_the_hall_and_its_people_and_outlives_a_graphics_reset(
     page.keyboard.press("Escape")
 
     page.evaluate("""() => {
-      window.reset = document.querySelector(".map-canvas canvas").getContext("webgl2").getExtension("WEBGL_lose_context");
+      const context = document.querySelector(".map-canvas canvas").getContext("webgl2");
+      window.reset = context.getExtension("WEBGL_lose_context");
       reset.loseContext();
     }""")
     expect(page.locator("#map")).to_have_attribute("data-view", "2d")

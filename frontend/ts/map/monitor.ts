@@ -36,6 +36,6 @@ export class Monitor {
     this.camera = camera;
     this.stop();
     fill(this.frame);
-    if (camera) this.stop = watchPicture(this.frame, camera, 200);
+    if (camera) this.stop = watchPicture(this.frame, camera);
   }
 }

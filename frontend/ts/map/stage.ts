@@ -33,7 +33,7 @@ export class Stage {
   private readonly pins: Pins;
   private readonly canvases: HTMLElement;
   private readonly host: Host;
-  private readonly fitted = new WeakSet<Renderer>();
+  private readonly fitted = new Set<Renderer>();
   private size: Point = [0, 0];
   private controls: Box[] = [];
   private framed = false;
@@ -83,7 +83,9 @@ export class Stage {
   /** `refit` is for a floor that has changed its shape. */
   rebuild(refit = false): void {
     this.renderer.rebuild();
-    if (refit) this.renderer.fit();
+    if (refit) this.fitted.clear();
+    if (!this.fitted.has(this.renderer)) this.renderer.fit();
+    this.fitted.add(this.renderer);
     this.labels.rebuild();
     this.displaced = true;
   }
@@ -101,8 +103,7 @@ export class Stage {
     for (const button of this.root.querySelectorAll<HTMLElement>("[data-mode]"))
       button.ariaPressed = String(button.dataset.mode === mode);
     this.canvases.replaceChildren(renderer.element);
-    this.rebuild(!this.fitted.has(renderer));
-    this.fitted.add(renderer);
+    this.rebuild();
     this.refresh();
   }
 

@@ -25,6 +25,8 @@ interface Anchor {
   at: Point;
   /** The label hangs under this point instead of standing on it. */
   below: boolean;
+  /** The middle of as much of the zone as is on the stage. */
+  within: Point;
 }
 
 export type Box = [left: number, top: number, right: number, bottom: number];
@@ -149,23 +151,24 @@ export class ZoneLabels {
       centre[0],
     );
     const edge = below ? levels.find((y) => y >= centre[1]) : levels.findLast((y) => y <= centre[1]);
-    return { at: [centre[0], edge ?? centre[1]], below };
+    const within = between(
+      [Math.max(0, min[0]), Math.max(0, min[1])],
+      [Math.min(width, max[0]), Math.min(height, max[1])],
+    );
+    return { at: [centre[0], edge ?? centre[1]], below, within };
   }
 }
 
 /** Where a label may go, best first: beside its zone's edge, and then inside it. */
-function places({ at: [x, y], below }: Anchor, [width, height]: Point, stage: Point): Box[] {
-  return [
-    [0, 0],
-    [-0.3, 0],
-    [0.3, 0],
-    [0, 0.3],
-    [0, 0.6],
-    [0, 1.2],
-  ].map(([across, inwards]) => {
+function places({ at: [x, y], below, within }: Anchor, [width, height]: Point, stage: Point): Box[] {
+  const beside = (across: number, inwards = 0): Point => {
     const away = height * (0.5 - inwards) + POINTER_PX;
-    const left = clamp(x + (across - 0.5) * width, GAP_PX, stage[0] - width - GAP_PX);
-    const top = clamp(y + (below ? away : -away) - height / 2, GAP_PX, stage[1] - height - GAP_PX);
+    return [x + across * width, y + (below ? away : -away)];
+  };
+  const middles = [beside(0), beside(-0.3), beside(0.3), beside(0, 0.3), beside(0, 0.6), beside(0, 1.2), within];
+  return middles.map(([u, v]) => {
+    const left = clamp(u - width / 2, GAP_PX, stage[0] - width - GAP_PX);
+    const top = clamp(v - height / 2, GAP_PX, stage[1] - height - GAP_PX);
     return [left, top, left + width, top + height];
   });
 }

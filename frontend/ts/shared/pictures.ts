@@ -18,7 +18,7 @@ export class CameraPicture {
     private readonly canvas: HTMLCanvasElement,
     private readonly camera: string,
     private readonly onStatus: (problem: string) => void = () => {},
-    private readonly intervalMs = 400,
+    private readonly intervalMs = 300,
   ) {}
 
   start(): void {

@@ -4,6 +4,7 @@ import {
   BufferGeometry,
   Color,
   Float32BufferAttribute,
+  InstancedMesh,
   type Material,
   type Mesh,
   type Object3D,
@@ -123,6 +124,7 @@ export function discard(object: Object3D): void {
   object.removeFromParent();
   object.traverse((part) => {
     const { geometry, material } = part as Partial<Mesh>;
+    if (part instanceof InstancedMesh) part.dispose();
     geometry?.dispose();
     for (const each of [material ?? []].flat() as Material[]) {
       for (const value of Object.values(each)) if (value instanceof Texture) value.dispose();

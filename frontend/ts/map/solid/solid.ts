@@ -25,7 +25,7 @@ export class Solid implements Renderer {
   private readonly sun = new DirectionalLight(0xffffff, 1.5);
   private readonly hall = new Hall();
   private readonly eye: Eye;
-  private readonly origin: Point;
+  private origin: Point = [0, 0];
   private parts = new Group();
   private building!: Building;
   private overlays!: Overlays;
@@ -38,12 +38,12 @@ export class Solid implements Renderer {
     context: WebGL2RenderingContext,
   ) {
     const canvas = context.canvas as HTMLCanvasElement;
-    const { min, max } = bounds(scene.plan.floor);
-    this.origin = between(min, max);
+
     this.element = el("div", { class: "map-canvas" }, canvas);
     this.renderer = new WebGLRenderer({ canvas, context, alpha: true });
     // Only what stands still casts a shadow, so the shadows are drawn once for each plan.
     Object.assign(this.renderer.shadowMap, { enabled: true, autoUpdate: false });
+    this.renderer.localClippingEnabled = true;
     this.sun.castShadow = true;
     this.sun.shadow.mapSize.setScalar(2048);
     this.sun.shadow.radius = 3;
@@ -56,6 +56,8 @@ export class Solid implements Renderer {
   }
 
   rebuild(): void {
+    const { min, max } = bounds(this.scene.plan.floor);
+    this.origin = between(min, max);
     const { scene, origin, host } = this;
     discard(this.parts);
     this.building = new Building(scene, origin, host.requestFrame);
