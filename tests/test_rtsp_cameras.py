@@ -1,5 +1,7 @@
-"""A real RTSP server, edge and `serve`: whatever happens to the stream, the zone is unknown until it is back."""
+"""Cameras behind a real RTSP server."""
 
+import base64
+import hashlib
 import json
 import threading
 import time
@@ -59,6 +61,27 @@ def camera(mediamtx):
     yield camera
     camera.stop.set()
     camera.thread.join(30)
+
+
+def test_the_connection_test_tells_a_wrong_password_from_a_wrong_path(mediamtx, camera, workshop, api_as):
+    password = "p@ss/w?rd#1%+ 密"
+    hashed = base64.b64encode(hashlib.sha256(password.encode()).digest()).decode()
+    users = [
+        {"user": "any", "permissions": [{"action": "publish"}]},
+        {"user": "admin", "pass": f"sha256:{hashed}", "permissions": [{"action": "read"}]},
+    ]
+    mediamtx.stop()
+    mediamtx.config.write_text(f"{mediamtx.config.read_text()}authInternalUsers: {json.dumps(users)}\n")
+    mediamtx.start()
+    safety = api_as("safety")
+
+    def tried(url=camera.url, password=password):
+        source = {"kind": "network", "url": url, "user": "admin", "password": password}
+        return safety.post(f"/api/v1/{HALL}connection-tests/", {"source": source}).json()
+
+    assert wait_for(lambda: tried()["image_size"], "a picture", every=0.3) == list(SIZE)
+    assert "refused the user name or password" in tried(password="guess")["problem"]
+    assert "no stream at this path" in tried(f"{mediamtx.url}/other")["problem"]
 
 
 @pytest.mark.timeout(600)
