@@ -25,3 +25,7 @@ class InputError(Exception):
 
     def __str__(self) -> str:
         return self.render(str)
+
+
+class Refused(InputError):
+    """The other side answered and said no, so asking again at once will not help."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from vision.arrays import Image
 from vision.edge.people import Report
-from vision.errors import InputError
+from vision.errors import InputError, Refused
 from vision.video.addresses import redact
 from vision.video.frames import Frame
 
@@ -31,10 +31,6 @@ class Assignment:
 
     def __str__(self) -> str:
         return f"{self.workshop}/{self.slug}"
-
-
-class Refused(InputError):
-    """The token is no good, and trying again will not help."""
 
 
 class Client:

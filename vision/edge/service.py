@@ -9,12 +9,12 @@ import cv2
 
 from vision.cores import usable_cores
 from vision.detection.detector import Detector
-from vision.edge.client import Assignment, Client, Refused
+from vision.edge.client import Assignment, Client
 from vision.edge.health import Health
 from vision.edge.people import observe
 from vision.edge.uplink import Uplink
 from vision.edge.watch import Watch
-from vision.errors import InputError
+from vision.errors import InputError, Refused
 from vision.video.addresses import scheme_of
 from vision.video.frames import Opener
 from vision.video.sources import watch

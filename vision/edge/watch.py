@@ -7,14 +7,13 @@ from collections.abc import Callable
 
 from vision.edge.client import Assignment
 from vision.edge.health import Health
-from vision.errors import InputError
+from vision.errors import InputError, Refused
 from vision.video.frames import Frame, Opener
 
 log = logging.getLogger("twin.edge")
 
 RETRY_S = 1.0
-SLOW_RETRY_S = 10.0  # after many failures; cameras lock out a client that keeps giving a wrong password
-QUICK_RETRIES = 30
+REFUSED_RETRY_S = 300.0  # cameras lock out a client that keeps giving a wrong password
 
 
 class Watch:
@@ -56,21 +55,19 @@ class Watch:
                 self._ready(self)
 
     def _run(self) -> None:
-        failures = 0
         while not self.stop.is_set():
             try:
                 for frame in self._opener(self.camera.source, self.camera.fps, self.stop):
                     if self.problem:
                         log.info("Camera %s is back.", self.camera)
-                    self.problem, failures = None, 0
+                    self.problem = None
                     self._offer(frame)
             except InputError as error:
                 self._note(error)
             except Exception as error:  # whatever one source does, the other cameras carry on
                 # Only the kind of error is told, since its text may quote the address.
                 self._note(InputError("The source failed unexpectedly (%(cause)s).", cause=type(error).__name__))
-            failures += 1
-            self.stop.wait(RETRY_S if failures < QUICK_RETRIES else SLOW_RETRY_S)
+            self.stop.wait(REFUSED_RETRY_S if isinstance(self.problem, Refused) else RETRY_S)
 
     def _note(self, error: InputError) -> None:
         if str(error) != str(self.problem):

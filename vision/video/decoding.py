@@ -14,7 +14,7 @@ from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from vision.arrays import Image
-from vision.errors import InputError
+from vision.errors import InputError, Refused
 from vision.video.addresses import PROTOCOLS, check_url, is_recording, redact, scheme_of
 from vision.video.frames import Frame, Size
 
@@ -70,7 +70,7 @@ def _explain(error: av.FFmpegError, source: str) -> InputError:
         return InputError("%(source)s: not a video, or one that is damaged or cut short.", source=shown)
     match error:
         case av.error.HTTPUnauthorizedError() | av.error.HTTPForbiddenError():
-            return InputError("%(source)s: the camera refused the user name or password.", source=shown)
+            return Refused("%(source)s: the camera refused the user name or password.", source=shown)
         case av.error.HTTPNotFoundError() | av.error.HTTPBadRequestError():
             return InputError("%(source)s: the camera answered, but has no stream at this path.", source=shown)
         case ConnectionRefusedError():
