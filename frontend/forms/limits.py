@@ -19,7 +19,7 @@ class Decimal(forms.FloatField):
     def __init__(self, **options: Any) -> None:
         super().__init__(widget=forms.TextInput(attrs={"inputmode": "decimal", "autocomplete": "off"}), **options)
 
-    def to_python(self, value: Any) -> float | None:
+    def to_python(self, value: Any) -> Any:
         text = unicodedata.normalize("NFKC", "" if value is None else str(value)).strip()
         if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
             raise forms.ValidationError(_("This could mean two numbers. Write thousands without a comma."))

@@ -60,7 +60,7 @@ def _same(plan: Plan, condition: Condition, breaches: list[_Breach]) -> _Breach 
         return math.dist(condition.xy, (breach.episode.x or 0.0, breach.episode.y or 0.0))
 
     alike = [b for b in breaches if (b.episode.kind, b.episode.subject) == (condition.kind, condition.subject)]
-    if condition.kind == Kind.CROWD and isinstance(rule := _rule(plan, condition.kind, condition.subject), CrowdRule):
+    if isinstance(rule := _rule(plan, condition.kind, condition.subject), CrowdRule):
         alike = [breach for breach in alike if apart_m(breach) <= 2 * rule.radius_m + DRIFT_M]
     return min(alike, key=apart_m, default=None)
 
@@ -82,7 +82,7 @@ def _opened(plan: Plan, snapshot: Snapshot, condition: Condition) -> Episode:
 
 def _continued(episode: Episode, condition: Condition) -> Episode:
     """Rounded, so that the row is not written again at every tick."""
-    value = round(condition.value, 0 if condition.kind == Kind.STAY else 3)
+    value = round(condition.value, 0 if condition.kind == "stay" else 3)
     x, y = (round(metres, 1) for metres in condition.xy)
     return replace(episode, value=value, peak=max(value, episode.peak or 0), limit=condition.limit, x=x, y=y)
 

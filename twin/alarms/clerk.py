@@ -10,7 +10,7 @@ ROUND_S = 0.5  # also how soon an acknowledgement or a shelf reaches the screens
 
 class Clerk:
     def __init__(self) -> None:
-        self.jobs: list[Callable[[], None]] = []
+        self.jobs: dict[int, Callable[[], None]] = {}  # by workshop
         self.on_duty = False  # otherwise, as when an engine is stepped by hand, each does its own writing
         self._woken = threading.Event()
 
@@ -23,7 +23,7 @@ class Clerk:
             while not stop.is_set():
                 self._woken.wait(ROUND_S)
                 self._woken.clear()
-                for job in list(self.jobs):
+                for job in list(self.jobs.values()):
                     with contained("Storing alarms"):
                         job()
         finally:

@@ -37,7 +37,7 @@ class Desk:
         self._photographer = Photographer()
         self._unsaved: dict[uuid.UUID, Episode] = {}
         self._handing_over, self._writing = threading.Lock(), threading.Lock()
-        clerk.jobs.append(self.write)
+        clerk.jobs[workshop.pk] = self.write
 
     def tick(self, plan: Plan, tick: Tick) -> None:
         episodes = [
@@ -74,7 +74,7 @@ class Desk:
 
     def close(self) -> None:
         """Open alarms stay open: the next engine takes them up."""
-        clerk.jobs.remove(self.write)
+        clerk.jobs.pop(self._workshop.pk, None)
         if self._unsaved and Workshop.objects.filter(pk=self._workshop.pk).exists():
             self.write()
 

@@ -60,7 +60,7 @@ class Photographer:
 
 
 def _keep(order: _Order, pictures: list[tuple[Camera, Picture]], at_peak: bool, blur: bool) -> None:
-    best = sorted(pictures, key=lambda seen: -people_in(*seen, order.place))[:KEPT]
+    best = sorted(pictures, key=lambda seen: -people_in(seen[0], seen[1], order.place))[:KEPT]
     rows = [
         Evidence(
             alarm=order.alarm,

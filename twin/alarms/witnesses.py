@@ -10,14 +10,16 @@ from twin.plan.workshop import Plan
 
 WAIST_M = 0.9
 GRID = 8
+CIRCLE = shapely.get_coordinates(shapely.Point(0, 0).buffer(1))
 
 
 def place_of(plan: Plan, episode: Episode) -> shapely.Polygon | None:
     if episode.kind in ZONE_KINDS:
         return next((shapely.Polygon(zone.polygon) for zone in plan.zones if zone.slug == episode.subject), None)
     if episode.kind == Kind.CROWD and episode.x is not None and episode.y is not None:
-        centre = shapely.Point(episode.x, episode.y)
-        return next((centre.buffer(rule.radius_m) for rule in plan.crowd_rules if rule.slug == episode.subject), None)
+        for rule in plan.crowd_rules:
+            if rule.slug == episode.subject:
+                return shapely.Polygon(CIRCLE * rule.radius_m + (episode.x, episode.y))
     return None
 
 

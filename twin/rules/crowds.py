@@ -20,7 +20,7 @@ def find_crowds(xy: Floats, max_people: int, radius_m: float) -> list[Crowd]:
     if len(xy) <= max_people:
         return []
     reach_m = radius_m + 1e-6
-    neighbours = KDTree(xy).query_ball_point(xy, 2 * reach_m, return_length=True)
+    neighbours = np.asarray(KDTree(xy).query_ball_point(xy, 2 * reach_m, return_length=True))
     suspects = neighbours > max_people
     if suspects.sum() <= max_people:
         return []
@@ -28,7 +28,7 @@ def find_crowds(xy: Floats, max_people: int, radius_m: float) -> list[Crowd]:
     tree = KDTree(xy)
     if neighbours[suspects].sum() <= 2 * MAX_PAIRS:
         centres = np.vstack([xy, _circles_through(xy[tree.query_pairs(2 * radius_m, output_type="ndarray")], radius_m)])
-    counts = tree.query_ball_point(centres, reach_m, return_length=True)
+    counts = np.asarray(tree.query_ball_point(centres, reach_m, return_length=True))
     crowds: list[Crowd] = []
     while counts.max() > max_people and len(crowds) < MAX_CROWDS:
         centre = centres[counts.argmax()]

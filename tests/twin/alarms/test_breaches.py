@@ -134,10 +134,10 @@ def test_with_a_failing_database_the_alarm_still_shows_and_is_stored_later_with_
     assert shown["id"] is None
     with monkeypatch.context() as patch, pytest.raises(OperationalError):
         patch.setattr(lifecycle, "notify", refuse)
-        clerk.jobs[-1]()
+        clerk.jobs[live.running.workshop.pk]()
     assert not Alarm.objects.exists()
     live.run(15)
-    clerk.jobs[-1]()
+    clerk.jobs[live.running.workshop.pk]()
     assert (Alarm.objects.get().peak, sent()) == (3, ["opened", "closed"])
 
 
