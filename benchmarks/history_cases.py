@@ -94,7 +94,7 @@ def time_requests(workshop: Workshop, days: int, now: int) -> None:
     yesterday = day_of(now - DAY_S, ZoneInfo(workshop.time_zone))
     urls = {name: page + f"{name}/" for name in ("replay", "muster", "storage", "alarms", "reports/shift")}
     urls["day's report on paper"] = f"{page}reports/shift/?day={yesterday}"
-    for preset in ("today", "week", "month", "quarter"):
+    for preset in ("today", "week", "quarter"):
         urls[f"reports page, {preset}"] = f"{page}reports/?period={preset}"
     for length in sorted({1, 7, days}):
         period = f"?start={now - length * DAY_S}&end={now}"

@@ -1,7 +1,8 @@
 """Where people spent their time."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 from typing_extensions import TypedDict
@@ -10,12 +11,13 @@ from twin.history import rollups
 from twin.history.models import Chunk, Day, Hour
 from twin.history.periods import Span, overlap_s, within
 from twin.history.reading import hours_touching, read_rows
-from twin.history.recording import DAY_S, HOUR_S, MINUTE_S
+from twin.history.recording import DAY_S, HOUR_S, MINUTE_S, Recording
 from twin.history.store import unpack
 from twin.layout.models import Workshop
 from vision.arrays import Floats, Ints
 
 MOST_MINUTES = 180  # of part-hours read from positions; with more, each such hour's heat is taken in proportion
+PIECES_AT_ONCE = 16
 MOST_SIDE = 300  # cells; a larger floor gets larger cells
 
 
@@ -30,14 +32,21 @@ class HeatMap(TypedDict):
 
 def heat_map(workshop: Workshop, spans: Sequence[Span]) -> HeatMap:
     days, hours, minutes = _sources(workshop, spans)
-    parts = [(1.0, unpack(read_rows(Day, workshop, days, "heat")))]
+    parts = [(1.0, part) for part in _summed(read_rows(Day, workshop, days, "heat"))]
+    parts += [(1.0, part) for part in _summed(read_rows(Chunk, workshop, minutes, "positions"))]
     for share in set(hours.values()):
         alike = [start for start in hours if hours[start] == share]
-        parts.append((share, unpack(read_rows(Hour, workshop, alike, "heat"))))
-    parts.append((1.0, rollups.heat(unpack(read_rows(Chunk, workshop, minutes, "positions")))))
+        parts += [(share, part) for part in _summed(read_rows(Hour, workshop, alike, "heat"))]
+    parts.append((1.0, Recording()))
     cells = np.concatenate([part["heat"][1:3] for _, part in parts], axis=1)
     person_s = np.concatenate([share * part["heat"][3] for share, part in parts])
     return _grid(cells, person_s, estimated=any(share < 1 for share in hours.values()))
+
+
+def _summed(rows: Iterator[tuple[int, bytes]]) -> Iterator[Recording]:
+    """A few pieces at a time, so that a year of shifts never lies in memory at once."""
+    while some := list(islice(rows, PIECES_AT_ONCE)):
+        yield rollups.heat(unpack(some))
 
 
 def _sources(workshop: Workshop, spans: Sequence[Span]) -> tuple[set[int], dict[int, float], list[int]]:

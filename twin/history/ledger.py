@@ -4,10 +4,13 @@ import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 from statistics import median
 from typing import NamedTuple
 
 import numpy as np
+from django.db.models import TextField
+from django.db.models.functions import Cast
 from typing_extensions import TypedDict
 
 from twin.alarms.models import ZONE_KINDS, Kind
@@ -104,19 +107,18 @@ class Ledger:
         self._cuts, self._now = sorted({cut for span in parts for cut in span}), math.floor(now)
         tally = read_tally(workshop, self._cuts)
         rows = tally["tally"]
-        rows = rows.compress((rows[0] >= self._cuts[0]) & (rows[0] < self._cuts[-1]), axis=1)
         used = np.flatnonzero(np.bincount(rows[1], minlength=1))
         self._names = {tally.names[number]: column for column, number in enumerate(used.tolist())}
         width = len(used) + 1  # the last column stays empty, for names with no history
-        groups = (np.searchsorted(self._cuts, rows[0], side="right") - 1) * width + np.searchsorted(used, rows[1])
-        totals = rollups.combine(rows[2:], groups, len(self._cuts) * width)
-        self._totals = totals.reshape(len(totals), len(self._cuts), width)
+        groups = np.searchsorted(self._cuts, rows[0], side="right") * width + np.searchsorted(used, rows[1])
+        totals = rollups.combine(rows[2:], groups, (len(self._cuts) + 1) * width)
+        self._totals = totals.reshape(len(totals), -1, width)[:, 1:-1]  # without what lies before and after the cuts
         self._alarms = _read_alarms(workshop, Span(self._cuts[0], self._cuts[-1]))
         self._opened = [alarm.opened for alarm in self._alarms]
 
     def names_with(self, *figures: str) -> list[str]:
         """The zones or lines that have any of these sums in the period."""
-        found = self._totals[[SUMS.index(figure) for figure in figures]].any(axis=(0, 1))
+        found = self._totals[[SUMS.index(figure) for figure in figures]].sum(axis=(0, 1))
         return [name for name, column in self._names.items() if found[column] and name != SITE]
 
     def over(self, spans: Sequence[Span]) -> Totals:
@@ -133,14 +135,14 @@ def _read_alarms(workshop: Workshop, period: Span) -> list[_Alarm]:
     alarms = workshop.alarms.filter(
         kind__in=[*ZONE_KINDS, Kind.CROWD], opened__gte=moment(period.start), opened__lt=moment(period.end)
     )
-    return [
-        _Alarm(
-            opened.timestamp(),
-            None if kind == Kind.CROWD else subject,
-            None if acknowledged is None else max((acknowledged - opened).total_seconds(), 0.0),
-            false,
-        )
-        for opened, kind, subject, acknowledged, false in alarms.order_by("opened").values_list(
-            "opened", "kind", "subject", "acknowledged", "false_alarm"
-        )
-    ]
+    # As text, because making thousands of datetimes in Django's way takes longer than the rest of a report.
+    times = [Cast(field, TextField()) for field in ("opened", "acknowledged")]
+    found = []
+    for opened, seen, kind, subject, false in alarms.order_by("opened").values_list(
+        *times, "kind", "subject", "false_alarm"
+    ):
+        start = datetime.fromisoformat(opened)
+        wait_s = None if seen is None else max((datetime.fromisoformat(seen) - start).total_seconds(), 0.0)
+        zone = subject if kind in ZONE_KINDS else None
+        found.append(_Alarm((start if start.tzinfo else start.replace(tzinfo=UTC)).timestamp(), zone, wait_s, false))
+    return found

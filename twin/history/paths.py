@@ -7,7 +7,7 @@ import shapely
 from typing_extensions import TypedDict
 
 from twin.history.models import Chunk
-from twin.history.periods import Span, within
+from twin.history.periods import Span
 from twin.history.reading import hours_touching, read_rows, read_tally
 from twin.history.recording import COLUMNS, HOUR_S, MINUTE_S, QUARTER_S, SITE, STEP_M
 from twin.history.store import unpack
@@ -59,18 +59,14 @@ def _choose_minutes(workshop: Workshop, spans: Sequence[Span]) -> tuple[list[int
     second, person_s = rows[0], rows[COLUMNS["tally"].index("person_s")]
     busy = (rows[1] == tally.index(SITE)) & (person_s > 0) & np.isin(second - second % HOUR_S, kept)
     quarters, groups = np.unique(second[busy] - second[busy] % QUARTER_S, return_inverse=True)
-    people = np.bincount(groups, person_s[busy]) / QUARTER_S
-    stretches = [
-        (Span(start, min(start + SAMPLE_S, span.end)), count)
-        for quarter, count in zip(quarters.tolist(), people.tolist(), strict=True)
-        for span in within(spans, Span(quarter, quarter + QUARTER_S))
-        for start in range(*span, SAMPLE_S)
-    ]
-    occupied_s = sum(span.length_s for span, _ in stretches)
-    load = max(
-        sum(span.length_s * count for span, count in stretches) / MOST_PERSON_S, occupied_s / MINUTE_S / MOST_MINUTES
-    )
+    minutes = (quarters[:, None] + np.arange(0, QUARTER_S, MINUTE_S)).ravel()
+    minute_person_s = np.bincount(groups, person_s[busy]).repeat(QUARTER_S // MINUTE_S) * MINUTE_S / QUARTER_S
+    wanted = np.searchsorted(np.ravel(spans), minutes, side="right") % 2 == 1
+    minutes, occupied_s = minutes[wanted], int(wanted.sum()) * MINUTE_S
+    load = max(minute_person_s[wanted].sum() / MOST_PERSON_S, len(minutes) / MOST_MINUTES)
     if load > 1:
-        chosen = max(int(len(stretches) / load), 1)
-        stretches = [stretches[int((index + 0.5) * len(stretches) / chosen)] for index in range(chosen)]
-    return [minute for span, _ in stretches for minute in range(*span, MINUTE_S)], occupied_s
+        stretches = np.unique(minutes // SAMPLE_S)
+        count = max(int(len(stretches) / load), 1)
+        chosen = stretches[((np.arange(count) + 0.5) * len(stretches) / count).astype(int)]
+        minutes = minutes[np.isin(minutes // SAMPLE_S, chosen)]
+    return minutes.tolist(), occupied_s

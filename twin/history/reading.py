@@ -9,7 +9,7 @@ from twin.history import rollups
 from twin.history.models import Chunk, Day, Hour
 from twin.history.periods import Span
 from twin.history.recording import DAY_S, HOUR_S, QUARTER_S, Recording
-from twin.history.store import read_chunks, unpack
+from twin.history.store import read_chunks, readable, unpack
 from twin.layout.models import Workshop
 
 BATCH = 900  # SQLite limits the parameters of a query
@@ -33,18 +33,20 @@ def read_rows(
 
 
 def read_tally(workshop: Workshop, cuts: Sequence[int]) -> Recording:
-    """The tally from the first of these whole minutes to the last, with no row that spans one of them."""
+    """The tally of the days that these whole minutes cover, with no row that spans one of the minutes."""
     period = Span(cuts[0], cuts[-1])
     stale = set(stale_hours(workshop, period))
     fine = {cut - cut % HOUR_S for cut in cuts if cut % QUARTER_S} - stale
     days = Day.objects.filter(workshop=workshop, start__gt=period.start - DAY_S, start__lt=period.end)
-    coarse = unpack(days.values_list("start", "tally"))
-    rows = coarse["tally"]
-    if replaced := [*fine, *stale]:
-        rows = rows.compress(~np.isin(rows[0] // HOUR_S * HOUR_S, replaced), axis=1)
-    parts = [Recording(coarse.names, {"tally": rows}), unpack(read_rows(Hour, workshop, fine, "tally"))]
-    parts += [rollups.tally(read_chunks(workshop, hour, hour + HOUR_S, "states")) for hour in stale]
-    return Recording.join((0, part) for part in parts)
+    replaced = np.array([*fine, *stale], np.int64)
+    quarters = (replaced[:, None] + np.arange(0, HOUR_S, QUARTER_S)).ravel()
+    mixed_days = set((replaced - replaced % DAY_S).tolist())
+    coarse = [
+        (start, day.without(quarters - start) if start in mixed_days else day)
+        for start, day in readable(days.values_list("start", "tally"))
+    ]
+    fresh = [(0, rollups.tally(read_chunks(workshop, hour, hour + HOUR_S, "states"))) for hour in stale]
+    return Recording.join([*coarse, *readable(read_rows(Hour, workshop, fine, "tally")), *fresh])
 
 
 def read_runs(workshop: Workshop, period: Span, name: str) -> Recording:

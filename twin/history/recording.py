@@ -60,20 +60,21 @@ class Recording:
     def join(cls, placements: Iterable[tuple[int, "Recording"]]) -> "Recording":
         """One recording from several, each moved to start at the second given with it."""
         names = Names()
-        parts: dict[str, list[Ints]] = {}
-        for start, recording in placements:
-            renumbered = np.array([names[name] for name in recording.names], np.int64)
-            for table, values in recording.tables.items():
-                moved = values.copy()
+        moves = [(start, each, np.array([names[name] for name in each.names], np.int64)) for start, each in placements]
+        tables = {}
+        for table in dict.fromkeys(table for _, recording, _ in moves for table in recording.tables):
+            tables[table] = rest = np.concatenate([recording[table] for _, recording, _ in moves], axis=1)
+            named = [index for index, column in enumerate(COLUMNS[table]) if column in ("name", "look")]
+            for start, recording, renumbered in moves:
+                size = recording[table].shape[1]
+                moved, rest = rest[:, :size], rest[:, size:]
                 moved[0] += start
-                for index, column in enumerate(COLUMNS[table]):
-                    if column in ("name", "look"):
-                        moved[index] = renumbered[moved[index]]
-                parts.setdefault(table, []).append(moved)
-        return cls(tuple(names), {table: np.concatenate(some, axis=1) for table, some in parts.items()})
+                for index in named:
+                    moved[index] = renumbered[moved[index]]
+        return cls(tuple(names), tables)
 
     def __getitem__(self, table: str) -> Ints:
-        return self.tables.get(table, np.empty((len(COLUMNS[table]), 0), np.int64))
+        return self.tables[table] if table in self.tables else np.empty((len(COLUMNS[table]), 0), np.int64)
 
     def index(self, name: str) -> int:
         """The number of a name; one that no row has, if the name is absent."""

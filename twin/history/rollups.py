@@ -17,6 +17,7 @@ from vision.arrays import Flags, Ints
 
 CELL_STEPS = 10
 CELL_M = CELL_STEPS * STEP_M
+MOST_DENSE_CELLS = 1_000_000  # on a larger floor, sorting the visited cells is cheaper than counting them all
 
 
 def tally(recording: Recording) -> Recording:
@@ -78,10 +79,15 @@ def heat(recording: Recording) -> Recording:
     x, y = np.concatenate([cell_x, person_x // CELL_STEPS]), np.concatenate([cell_y, person_y // CELL_STEPS])
     if not len(x):
         return Recording()
-    height = y.max() - y.min() + 1
-    cells, groups = np.unique((x - x.min()) * height + y - y.min(), return_inverse=True)
-    seconds = np.bincount(groups, np.concatenate([person_s, np.ones_like(person_x)])).astype(np.int64)
-    rows = np.vstack([np.zeros_like(cells), cells // height + x.min(), cells % height + y.min(), seconds])
+    left, bottom, height = x.min(), y.min(), np.ptp(y) + 1
+    keys, weights = (x - left) * height + y - bottom, np.concatenate([person_s, np.ones_like(person_x)])
+    if keys.max() < MOST_DENSE_CELLS:
+        seconds = np.bincount(keys, weights)
+        cells, seconds = np.flatnonzero(seconds), seconds[seconds > 0]
+    else:
+        cells, groups = np.unique(keys, return_inverse=True)
+        seconds = np.bincount(groups, weights)
+    rows = np.vstack([np.zeros_like(cells), cells // height + left, cells % height + bottom, seconds.astype(np.int64)])
     return Recording((), {"heat": rows})
 
 

@@ -1,7 +1,7 @@
 """The one way in which history is written, live or in bulk."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
 from django.db import transaction
@@ -94,14 +94,16 @@ def read_chunks(workshop: Workshop, start: int, end: int, *fields: str) -> Recor
 
 
 def unpack(rows: Iterable[tuple[int, bytes | memoryview]]) -> Recording:
-    """Join stored pieces. One that cannot be read is a gap: it must not take the rest of a report with it."""
-    placements = []
+    return Recording.join(readable(rows))
+
+
+def readable(rows: Iterable[tuple[int, bytes | memoryview]]) -> Iterator[tuple[int, Recording]]:
+    """A piece that cannot be read is a gap: it must not take the rest of a report with it."""
     for start, data in rows:
         try:
-            placements.append((start, decode(data)))
+            yield start, decode(data)
         except InputError as error:
             logger.warning("History at %s is left out: %s", start, error)
-    return Recording.join(placements)
 
 
 def _create_hour(workshop: Workshop, start: int, packed: PackedHour) -> None:

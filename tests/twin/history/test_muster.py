@@ -8,7 +8,8 @@ from twin.plan.files import parse_plan
 
 
 @pytest.fixture
-def muster(workshop, api_as):
+def muster(workshop, api_as, monkeypatch):
+    monkeypatch.setattr("twin.live.snapshots.STALE_AFTER_S", 3600)  # the engine's clock is moved by hand
     client = api_as("viewer")
 
     def read():
