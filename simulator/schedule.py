@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import KDTree
+from tqdm import tqdm
 
 from simulator.bodies import Activity
 from simulator.places import choose_places, zone_capacities
@@ -69,8 +70,10 @@ class Schedule:
         due = [(rng.uniform(0, AT_POST_S), worker) for worker in range(workers)]
         due += [(crowding.first_s, gathering)] if crowding.every_s and workers else []
         heapq.heapify(due)
+        progress = tqdm(None, "Planning walks", int(duration_s), unit="s", disable=None, delay=3)
         while due and due[0][0] < duration_s:
             time, who = heapq.heappop(due)
+            progress.update(int(time) - progress.n)
             if who == gathering:
                 self._gather(time, turn)
                 turn += 1
@@ -79,6 +82,7 @@ class Schedule:
             if self._back_s[who] <= time:
                 self._run_errand(who, time)
             heapq.heappush(due, (max(time, self._back_s[who]) + 3 + rng.exponential(AT_POST_S), who))
+        progress.close()
 
     def _run_errand(self, worker: int, time: float) -> None:
         places, rng, own = self.places, self._rng, self._post_zone[worker]
