@@ -1,6 +1,5 @@
 """Adding, renaming and removing a workshop."""
 
-import re
 from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
@@ -8,6 +7,7 @@ from zoneinfo import available_timezones
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from frontend.forms.limits import Decimal
 from twin.layout.models import Workshop
 from twin.plan.files import MAX_FILE_MB
 from twin.plan.workshop import WIDEST_FLOOR_M
@@ -18,16 +18,6 @@ def time_zones() -> list[tuple[str, str]]:
     """Those named after places; an offset such as Etc/GMT+8 has the opposite sign to the one people expect."""
     places = sorted(name for name in available_timezones() if "/" in name and not name.startswith("Etc/"))
     return [(name, name.replace("_", " ")) for name in ("UTC", *places)]
-
-
-class MetresField(forms.FloatField):
-    def __init__(self, label: Any) -> None:
-        widget = forms.TextInput({"inputmode": "decimal"})
-        super().__init__(label=label, required=False, min_value=1, max_value=WIDEST_FLOOR_M, widget=widget)
-
-    def to_python(self, value: Any) -> float | None:
-        text = str(value or "").strip()
-        return super().to_python(text if re.search(r",\d{3}$", text) else text.replace(",", "."))
 
 
 class NameForm(forms.Form):
@@ -51,8 +41,8 @@ class NewWorkshopForm(NameForm):
         initial="file",
         choices=[("file", _("I have a DXF, a PDF or a picture")), ("rectangle", _("Start from a rectangle"))],
     )
-    width_m = MetresField(_("Width (m)"))
-    depth_m = MetresField(_("Depth (m)"))
+    width_m = Decimal(label=_("Width (m)"), required=False, min_value=1, max_value=WIDEST_FLOOR_M)
+    depth_m = Decimal(label=_("Depth (m)"), required=False, min_value=1, max_value=WIDEST_FLOOR_M)
 
     def clean_name(self) -> str:
         name = str(self.cleaned_data["name"])

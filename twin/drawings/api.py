@@ -27,6 +27,7 @@ from twin.drawings.saving import Conflicting, save_drawing
 from twin.layout.assets import MAX_ASSET_MB, store_asset
 from twin.layout.plans import workshop_or_404
 from twin.plan.files import parse_plan
+from twin.plan.shapes import Backdrop
 from vision.errors import InputError
 
 
@@ -63,12 +64,12 @@ class DrawingView(EditingView):
         """Save changes to the floor plan. They are merged with those that others have made since `base_version`."""
         stored = workshop_or_404(workshop)
         try:
-            plan = save_drawing(stored, actor=request.user, **_checked(serializers.SaveSerializer, request.data))
+            merged = save_drawing(stored, actor=request.user, **_checked(serializers.SaveSerializer, request.data))
         except Conflicting as error:
             conflicts = [conflict._asdict() for conflict in error.conflicts]
             detail = _("Someone else has changed the same things.")
             return Response({"detail": detail, "version": error.version, "conflicts": conflicts}, 409)
-        return Response({"version": stored.version, "plan": plan.model_dump(mode="json")})
+        return Response({"version": stored.version, "plan": stored.plan.model_dump(mode="json"), "merged": merged})
 
 
 class DxfView(UploadView):
@@ -85,10 +86,15 @@ class DxfView(UploadView):
 class LayersView(EditingView):
     @extend_schema(request=serializers.SketchSerializer, responses=OpenApiTypes.OBJECT)
     def post(self, request: Request, workshop: str) -> Response:
-        """Turn a drawing's layers into a floor, walls, machines, zones and a backdrop."""
+        """Turn a drawing's layers into a floor, walls, a backdrop, and the outlines of machines and zones."""
         slug, given = workshop_or_404(workshop).slug, _checked(serializers.SketchSerializer, request.data)
         layers = [Layer(**layer) for layer in given["layers"]]
-        return Response(to_jsonable_python(convert(slug, layers, METRES[given["unit"]], given["wall_height_m"])))
+        found = isolated(convert, layers, METRES[given["unit"]], given["wall_height_m"])
+        backdrop = None
+        if picture := found.picture:
+            backdrop = Backdrop(asset=store_asset(slug, picture.png), top_left=picture.top_left, size_m=picture.size_m)
+        parts = {"floor": found.floor, "walls": found.walls, "machines": found.machines, "zones": found.zones}
+        return Response(to_jsonable_python(parts | {"backdrop": backdrop}))
 
 
 class PictureView(UploadView):

@@ -1,16 +1,14 @@
 """The parts of a plan that a drawing's chosen layers give."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from django.utils.translation import gettext as _
 
 from twin.drawings.layers import Layer, LayerRole
 from twin.drawings.pictures import draw_lines
 from twin.drawings.tracing import closed_outlines, floor_outline, footprints, wall_segments
-from twin.layout.assets import store_asset
-from twin.plan.limits import Zone
-from twin.plan.shapes import MOST_MACHINES, MOST_WALLS, Backdrop, Machine, Polygon, Wall
+from twin.plan.shapes import MOST_MACHINES, MOST_WALLS, Point, Polygon, Wall
 from twin.plan.workshop import WIDEST_FLOOR_M
 from vision.arrays import Floats
 from vision.errors import InputError
@@ -20,16 +18,22 @@ NARROWEST_FLOOR_M = 1.0
 PICTURE_MARGIN = 0.15
 
 
+class Underlay(NamedTuple):
+    png: bytes
+    top_left: Point
+    size_m: tuple[float, float]
+
+
 @dataclass(frozen=True)
 class Converted:
     floor: Polygon
     walls: list[Wall]
-    machines: list[Machine]
-    zones: list[Zone]
-    backdrop: Backdrop | None
+    machines: list[Polygon]
+    zones: list[Polygon]
+    picture: Underlay | None
 
 
-def convert(workshop: str, layers: list[Layer], metres_per_unit: float, wall_height_m: float) -> Converted:
+def convert(layers: list[Layer], metres_per_unit: float, wall_height_m: float) -> Converted:
     def paths(*roles: LayerRole) -> list[Floats]:
         return [path * metres_per_unit for layer in layers if layer.role in roles for path in layer.paths]
 
@@ -60,27 +64,20 @@ def convert(workshop: str, layers: list[Layer], metres_per_unit: float, wall_hei
     return Converted(
         floor=outline or ((left, bottom), (right, bottom), (right, top), (left, top)),
         walls=[Wall(start=a, end=b, height_m=wall_height_m, thickness_m=FACE_THICKNESS_M) for a, b in segments],
-        machines=[
-            Machine(slug=f"machine-{number}", name=_("Machine %(number)s") % {"number": number}, polygon=polygon)
-            for number, polygon in enumerate(outlines, 1)
-        ],
-        zones=[
-            Zone(slug=f"zone-{number}", name=_("Zone %(number)s") % {"number": number}, polygon=polygon)
-            for number, polygon in enumerate(closed_outlines(zones), 1)
-        ],
-        backdrop=_backdrop(workshop, picture, low, high) if picture else None,
+        machines=outlines,
+        zones=closed_outlines(zones),
+        picture=_underlay(picture, low, high) if picture else None,
     )
 
 
-def _backdrop(workshop: str, paths: list[Floats], low: Floats, high: Floats) -> Backdrop | None:
+def _underlay(paths: list[Floats], low: Floats, high: Floats) -> Underlay | None:
     """Only what lies on or near the floor, so that a title block far away does not take the picture's pixels."""
     margin, (own_low, own_high) = (high - low).max() * PICTURE_MARGIN, _bounds(paths)
     low, high = np.maximum(low - margin, own_low - 0.1), np.minimum(high + margin, own_high + 0.1)
     if (high <= low).any():
         return None
     width_m, depth_m = (high - low).tolist()
-    asset = store_asset(workshop, draw_lines(paths, low, high))
-    return Backdrop(asset=asset, top_left=(float(low[0]), float(high[1])), size_m=(width_m, depth_m))
+    return Underlay(draw_lines(paths, low, high), (float(low[0]), float(high[1])), (width_m, depth_m))
 
 
 def _bounds(paths: list[Floats]) -> tuple[Floats, Floats]:

@@ -2,9 +2,11 @@
 
 import io
 import logging
+import struct
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from tempfile import NamedTemporaryFile
+from typing import get_args
 
 import ezdxf.path
 import numpy as np
@@ -15,7 +17,7 @@ from ezdxf.entities.polygon import DXFPolygon
 from ezdxf.filemanagement import readfile
 from ezdxf.lldxf.const import DXFError
 
-from twin.drawings.layers import Layer, Sketch, guess_role, guess_unit, stated_unit
+from twin.drawings.layers import Layer, LayerRole, Sketch, guess_role, guess_unit, stated_unit
 from vision.arrays import Floats
 from vision.errors import InputError
 
@@ -44,6 +46,7 @@ def read_dxf(data: bytes) -> Sketch:
         entry = names.get(name.lower())
         hidden = entry is not None and (entry.is_off() or entry.is_frozen())
         layers.append(Layer(name, "skip" if hidden else guess_role(name), paths))
+    layers.sort(key=lambda layer: get_args(LayerRole).index(layer.role))
     stated = stated_unit(document.units)
     return Sketch(layers, guess_unit(layers, stated), stated)
 
@@ -51,12 +54,14 @@ def read_dxf(data: bytes) -> Sketch:
 def _load(data: bytes) -> Drawing:
     try:
         if not data.startswith(BINARY_SIGNATURE):
+            if b"SECTION" in data[:10_000] and b"EOF" not in data[-10_000:]:  # recovery would give half the walls
+                raise InputError("The drawing is cut short. Copy or save it again.")
             return recover.read(io.BytesIO(data))[0]
         with NamedTemporaryFile(suffix=".dxf") as file:  # ezdxf reads this form only from a file
             file.write(data)
             file.flush()
             return readfile(file.name)
-    except (DXFError, ValueError, LookupError, StopIteration, OSError):
+    except (DXFError, ValueError, LookupError, StopIteration, OSError, struct.error):
         raise InputError("This is not a DXF drawing, or it is damaged.") from None
 
 

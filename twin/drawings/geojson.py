@@ -131,9 +131,9 @@ def _properties(feature: dict[str, Any], notes: list[str]) -> dict[str, Any]:
 
 
 def _check_units(shapes: list[shapely.Polygon], document: dict[str, Any]) -> None:
-    left, bottom, right, top = shapely.total_bounds(shapes)
-    on_the_globe = max(abs(left), abs(right)) <= 180 and max(abs(bottom), abs(top)) <= 90
-    if on_the_globe and max(right - left, top - bottom) < 1 and document.get("units") not in ("metres", "meters", "m"):
+    bounds = shapely.bounds(shapes)
+    on_the_globe, sizes = (np.abs(bounds) <= (180, 90, 180, 90)).all(), bounds[:, 2:] - bounds[:, :2]
+    if on_the_globe and sizes.max() < 1 and document.get("units") not in ("metres", "meters", "m"):
         raise InputError(
             "The coordinates look like longitude and latitude. Zones must be in metres on the floor plan:"
             " export a zone to see an example."

@@ -7,6 +7,7 @@ and a damaged PDF may crash its library.
 import pickle
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import ParamSpec, TypeVar, cast
@@ -15,20 +16,23 @@ from vision.errors import InputError
 
 TIME_LIMIT_S = 180
 
+_places = threading.BoundedSemaphore(2)  # each reader may need a gigabyte
+
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
 def isolated(function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
     try:
-        done = subprocess.run(
-            [sys.executable, "-m", __name__],
-            input=pickle.dumps((function, args, kwargs)),
-            stdout=subprocess.PIPE,
-            cwd=Path(__file__).parents[2],
-            timeout=TIME_LIMIT_S,
-            check=True,
-        )
+        with _places:
+            done = subprocess.run(
+                [sys.executable, "-m", __name__],
+                input=pickle.dumps((function, args, kwargs)),
+                stdout=subprocess.PIPE,
+                cwd=Path(__file__).parents[2],
+                timeout=TIME_LIMIT_S,
+                check=True,
+            )
     except subprocess.TimeoutExpired:
         raise InputError("Reading the file took too long. Save just the one floor, with fewer details.") from None
     except subprocess.CalledProcessError:

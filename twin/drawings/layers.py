@@ -1,6 +1,5 @@
 """A drawing's layers, with first guesses at what each shows and at its units. A person confirms both."""
 
-import math
 import re
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -13,10 +12,10 @@ LayerRole: TypeAlias = Literal["walls", "machines", "zones", "picture", "skip"]
 
 METRES = {"mm": 0.001, "cm": 0.01, "dm": 0.1, "m": 1.0, "in": 0.0254, "ft": 0.3048, "yd": 0.9144}
 DXF_UNITS = {1: "in", 2: "ft", 4: "mm", 5: "cm", 6: "m", 10: "yd", 14: "dm", 21: "ft", 22: "in", 23: "yd"}
-LIKELY_SIZE_M = (3.0, 1500.0)
-USUAL_SIZE_M = 40.0
+LIKELY_SIZE_M = (3.0, 800.0)
+UNITS_BY_SIZE = (("mm", 5000), ("cm", 1500), ("in", 400), ("m", 0))  # the likeliest, from so many units across
 ROLE_WORDS: dict[LayerRole, str] = {
-    "skip": r"\bdim|text|note|anno|title|border|defpoints|标注|文字|图框",
+    "skip": r"\bdim|text(?!ure)|note|anno|title|border|defpoints|标注|文字|图框",
     "picture": r"door|window|stem|foot|found|hatch|patt|门|窗",
     "walls": r"wall|wand|wände|\bmurs?\b|muro|pared|column|\bcols?\b|墙|牆|柱",
     "machines": r"machin|maschin|equip|eqpm|设备|机床",
@@ -55,6 +54,4 @@ def guess_unit(layers: list[Layer], stated: str | None) -> str:
     size = float((high - low).max() or np.ptp(points, axis=0).max())
     if stated and LIKELY_SIZE_M[0] <= size * METRES[stated] <= LIKELY_SIZE_M[1]:
         return stated
-    if 8 <= size <= 300:
-        return "m"
-    return min(("mm", "cm", "m", "in"), key=lambda unit: abs(math.log(size * METRES[unit] / USUAL_SIZE_M)))
+    return next(unit for unit, smallest in UNITS_BY_SIZE if size >= smallest)

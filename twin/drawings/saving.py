@@ -25,12 +25,19 @@ def save_drawing(
     *,
     prefer: Side | None = None,
     seen_version: int | None = None,
-) -> Plan:
-    """A preference settles only the conflicts that its owner was shown, those with ``seen_version``."""
+) -> bool:
+    """Returns whether others had saved since the base version.
+
+    A preference settles only the conflicts that its owner was shown, those with ``seen_version``.
+    """
     if (base := workshop.versions.defer("document").filter(number=base_version).first()) is None:
         raise InputError("The workshop has no version %(version)s. Reload the page.", version=base_version)
 
+    overtaken = False
+
     def change(newest: Plan) -> Plan:
+        nonlocal overtaken
+        overtaken = workshop.version != base_version
         merged, conflicts = merge(base.plan, drawing, newest, prefer or "mine")
         if conflicts and not (prefer and seen_version == workshop.version):
             raise Conflicting(conflicts, workshop.version)
@@ -39,4 +46,5 @@ def save_drawing(
                 raise InputError("The picture or model is no longer on the server. Upload it again.")
         return merged
 
-    return edit_plan(workshop, change, actor)
+    edit_plan(workshop, change, actor)
+    return overtaken

@@ -81,6 +81,7 @@ class VersionSerializer(Fields):
 class SavedSerializer(Fields):
     version = serializers.IntegerField()
     plan = serializers.DictField()
+    merged = serializers.BooleanField(required=False, help_text="Whether others had saved since the base version.")
 
 
 class ConflictsSerializer(Fields):

@@ -12,8 +12,7 @@ from vision.errors import InputError
 
 LEASE = timedelta(minutes=2)  # after which a message whose sender died is sent again
 LONGEST_WAIT_S = 30
-LONGEST_WAIT_ASIDE_S = 600
-REFUSALS_BEFORE_STANDING_ASIDE = 3
+LONGEST_WAIT_ASIDE_S = 120
 
 logger = logging.getLogger(__name__)
 
@@ -55,7 +54,7 @@ def deliver(transport: Transport, delivery: Delivery) -> None:
     if problem is None:
         row.update(state=State.SENT, finished=now, problem={})
         return
-    aside = isinstance(problem, Refused) and delivery.attempts >= REFUSALS_BEFORE_STANDING_ASIDE
+    aside = isinstance(problem, Refused) and delivery.attempts >= problem.patience
     wait_s = min(2 ** min(delivery.attempts - 1, 10), LONGEST_WAIT_ASIDE_S if aside else LONGEST_WAIT_S)
     row.update(problem=stored_problem(problem), stands_aside=aside, next_attempt=now + timedelta(seconds=wait_s))
 

@@ -13,7 +13,7 @@ import { Dialog } from "./dialogs";
 import { type Drawing, items } from "./drawing";
 import type { Editor } from "./editor";
 import { button, choice, HEIGHT, labelled, numberInput, readNumber, sideBySide } from "./fields";
-import { upload } from "./uploads";
+import { calibrationWarning, upload } from "./uploads";
 import { sizeText } from "./words";
 
 interface Layer {
@@ -102,6 +102,7 @@ class Preview {
     this.dialog.show(
       [
         el("div", { class: "editor-preview" }, el("div", { class: "stage" }, this.canvas), settings),
+        calibrationWarning(this.editor.store),
         drawing.walls.length > 0 &&
           el("p", { class: "help" }, gettext("This replaces the floor and the walls. You can undo it.")),
       ],
@@ -178,19 +179,20 @@ class Preview {
       wall_height_m,
     };
     const found = await dialog.during(gettext("Tracing the walls…"), () =>
-      api<Pick<Drawing, "floor" | "walls" | "backdrop" | "machines" | "zones">>(workshopApi("drawing/layers/"), {
-        body,
-        signal: dialog.signal,
-      }),
+      api<Pick<Drawing, "floor" | "walls" | "backdrop"> & Record<"machines" | "zones", Point[][]>>(
+        workshopApi("drawing/layers/"),
+        {
+          body,
+          signal: dialog.signal,
+        },
+      ),
     );
     if (!found) return;
     let drawing = { ...editor.store.drawing, floor: found.floor, walls: found.walls, backdrop: found.backdrop };
     for (const part of ["machines", "zones"] as const) {
       // Those that an earlier import of this drawing brought keep the names, heights and limits given to them since.
       const present = new Set(items(drawing, part).map((item) => String(item.polygon)));
-      const fresh = found[part]
-        .filter(({ polygon }) => !present.has(String(polygon)))
-        .map(({ polygon }) => ({ polygon }));
+      const fresh = found[part].filter((polygon) => !present.has(String(polygon))).map((polygon) => ({ polygon }));
       [drawing] = withNew(editor.store, drawing, part, fresh);
     }
     editor.store.commit(drawing, []);

@@ -59,7 +59,10 @@ export class Editor {
 
   fit(): void {
     const { drawing } = this.store;
-    this.view.fit(bounds([drawing.floor, ...items(drawing, "backdrop").map(framed)].flat()), 72);
+    this.view.fit(
+      bounds([drawing.floor, ...items(drawing, "backdrop").map(framed)].flat()),
+      innerWidth > 800 ? 72 : 24,
+    );
   }
 
   /** Picks up a drawing tool, or with null the pointer. Walls drawn so far are kept. */

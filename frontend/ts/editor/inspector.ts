@@ -138,7 +138,8 @@ export class Inspector {
       sideBySide(place(gettext("X (m)"), 0), place(gettext("Y (m)"), 1)),
       single && item.start && this.lengthAndAngle(),
       single && item.polygon && sideBySide(this.extent(gettext("Width (m)"), 0), this.extent(gettext("Depth (m)"), 1)),
-      (!single || item.polygon) && this.turning(),
+      (single ? item.polygon : !store.selection.some(({ part }) => part === "backdrop" || part === "hall_model")) &&
+        this.turning(),
       single && item.polygon && this.corners(item.polygon.length),
     ];
   }

@@ -9,7 +9,7 @@ import type { Viewport } from "../shared/viewport";
 import { type Drawing, type Item, itemAt, pointsOf, type Ref } from "./drawing";
 import type { Snap } from "./picking";
 import type { Selecting } from "./selecting";
-import { rectangle } from "./shapes";
+import { isClockwise, rectangle } from "./shapes";
 import { isArea, type Sketching } from "./sketching";
 import { metres } from "./words";
 
@@ -101,12 +101,13 @@ export class Overlay {
   }
 
   private lengths(points: Point[], closed: boolean): void {
+    const outwards = points.length > 2 && isClockwise(points) ? -1 : 1;
     for (const { start, end } of edges(points).slice(0, closed ? undefined : -1)) {
       const length = distance(start, end);
       if (length * this.view.scale < SHORTEST_LABELLED_PX) continue;
       const [x, y] = this.view.toScreen(between(start, end));
       const [across, down] = [(end[1] - start[1]) / length, (end[0] - start[0]) / length];
-      paintLabel(this.ctx, metres(length), [x + across * 30, y + down * 16], "accent");
+      paintLabel(this.ctx, metres(length), [x + outwards * across * 30, y + outwards * down * 16], "accent");
     }
   }
 

@@ -14,7 +14,7 @@ import type { Editor } from "./editor";
 import { button, choice, LENGTH, labelled, numberInput, readNumber } from "./fields";
 import { framed, Overlay } from "./overlay";
 import { nearest } from "./picking";
-import { upload } from "./uploads";
+import { calibrationWarning, upload } from "./uploads";
 import { parseNumber, sizeText } from "./words";
 
 const SHORTEST_SHARE = 0.02; // of the picture's width: over less, one pixel's error spoils the scale
@@ -90,7 +90,10 @@ export class PictureImport {
       file && button([icon("refresh"), gettext("Turn the picture")], () => this.turn()),
     );
     dialog.show(
-      [el("div", { class: "editor-preview" }, el("div", { class: "stage" }, this.canvas), settings)],
+      [
+        el("div", { class: "editor-preview" }, el("div", { class: "stage" }, this.canvas), settings),
+        calibrationWarning(this.editor.store),
+      ],
       [button([gettext("Use this picture")], () => this.use(), { class: "primary" })],
     );
     this.setPoints([]);
@@ -155,8 +158,7 @@ export class PictureImport {
       return;
     }
     // An empty plan takes its floor from the picture. Under one that has been drawn or calibrated, nothing moves.
-    const calibrated = editor.store.opened.plan.cameras.some((camera) => camera.calibration);
-    const isEmpty = !calibrated && LISTS.every((part) => !items(drawing, part).length);
+    const isEmpty = !editor.store.hasCalibration && LISTS.every((part) => !items(drawing, part).length);
     const { min, max } = bounds(drawing.floor);
     const top_left: Point = isEmpty ? [0, size_m[1]] : (drawing.backdrop?.top_left ?? [min[0], max[1]]);
     const backdrop: Backdrop = { asset: this.asset, top_left, size_m };

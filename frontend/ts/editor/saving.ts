@@ -49,13 +49,13 @@ export async function save(editor: Editor, settlement?: Settlement): Promise<voi
   control.classList.add("busy");
   try {
     const body = { base_version: store.version, drawing: store.changes, ...settlement };
-    const saved = await api<PlanDocument>(workshopApi("drawing/"), {
+    const saved = await api<PlanDocument & { merged: boolean }>(workshopApi("drawing/"), {
       method: "PATCH",
       body,
       signal: AbortSignal.timeout(120_000),
     });
-    if (saved.version === store.version + 1 && !settlement) store.markSaved(saved.version);
-    else store.restart(drawingOf(saved.plan), saved.version);
+    if (saved.merged) store.restart(drawingOf(saved.plan), saved.version);
+    else store.markSaved(saved.version);
     toast(gettext("Saved. The live map now uses this plan."));
   } catch (error) {
     if (error instanceof ApiError && error.status === 409)

@@ -27,6 +27,10 @@ export function tilt(polygon: Point[]): number {
   return degrees - 90 * Math.round(degrees / 90);
 }
 
+export function isClockwise(polygon: Point[]): boolean {
+  return edges(polygon).reduce((sum, { start, end }) => sum + (end[0] - start[0]) * (end[1] + start[1]), 0) > 0;
+}
+
 function side({ start, end }: Segment, [x, y]: Point): number {
   return Math.sign((end[0] - start[0]) * (y - start[1]) - (end[1] - start[1]) * (x - start[0]));
 }

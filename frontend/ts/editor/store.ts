@@ -36,6 +36,10 @@ export class Store {
     return Object.keys(this.changes).length > 0;
   }
 
+  get hasCalibration(): boolean {
+    return this.opened.plan.cameras.some((camera) => camera.calibration);
+  }
+
   onChange(listener: () => void): void {
     this.listeners.push(listener);
     listener();

@@ -15,10 +15,19 @@ from twin.outbox.models import Receiver
 from vision.errors import InputError
 
 TIMEOUT_S = 8.0
+ABOUT_THE_MESSAGE = {400, 409, 413, 415, 422}
 
 
 class Refused(InputError):
     """The receiver is there but would not take this message. It may take the next."""
+
+    patience = 3  # tries, after which later messages no longer wait for this one
+
+
+class Broken(Refused):
+    """The receiver failed while handling the message, which is more often an outage than the message's fault."""
+
+    patience = 8
 
 
 @dataclass(frozen=True)
@@ -81,3 +90,13 @@ def network_problem(error: BaseException, host: str) -> InputError:
                 return InputError("%(host)s did not answer in time.", host=host)
         cause = cause.__cause__ or cause.__context__
     return InputError("The connection to %(host)s failed.", host=host)
+
+
+def answer_problem(status: int, host: str) -> InputError:
+    """An HTTP status, or a chat service's own error number."""
+    error = InputError("%(host)s answered with error %(status)s.", host=host, status=status)
+    if status == 500:
+        return Broken(error.template, **error.fields)
+    if status in ABOUT_THE_MESSAGE or not 100 <= status < 600:
+        return Refused(error.template, **error.fields)
+    return error

@@ -6,10 +6,11 @@ import smtplib
 import sys
 import uuid
 from typing import Any
+from urllib.parse import quote
 
 from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, NotifyType
 
-from twin.outbox.channels.transport import TIMEOUT_S, Message, Refused, Transport, network_problem
+from twin.outbox.channels.transport import TIMEOUT_S, Message, Refused, Transport, answer_problem, network_problem
 from twin.outbox.models import Receiver, Topic
 from vision.errors import InputError
 
@@ -64,7 +65,7 @@ def _problem(causes: list[BaseException], warnings: str, name: str) -> InputErro
         case [OSError() as cause, *_]:
             return network_problem(cause, name)
     if code := re.search(r"error=(-?\d+)", warnings):
-        return Refused("%(host)s answered with error %(status)s.", host=name, status=code[1])
+        return answer_problem(int(code[1]), name)
     return Refused("%(host)s refused the message.", host=name)
 
 
@@ -115,8 +116,8 @@ class MailTransport(Transport):
             "smtp_host": self.config["host"],  # or Apprise would put its own idea of a known provider's in its place
             "port": self.config["port"],
             "secure_mode": self.config["encryption"],
-            "user": self.config.get("username") or None,
-            "password": self.config.get("password") or None,
+            "user": quote(self.config.get("username", "")) or None,  # Apprise unquotes these two
+            "password": quote(self.config.get("password", "")) or None,
             "from_addr": f"Workshop Twin <{self.config['sender']}>",
             "targets": [recipient],
             "format": "text",

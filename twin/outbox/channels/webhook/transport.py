@@ -9,11 +9,10 @@ from functools import cache
 
 import httpx
 
-from twin.outbox.channels.transport import TIMEOUT_S, Message, Refused, Transport, network_problem
+from twin.outbox.channels.transport import TIMEOUT_S, Message, Transport, answer_problem, network_problem
 from vision.errors import InputError
 
 SECRET_PREFIX = "whsec_"
-ABOUT_THE_MESSAGE = {400, 409, 413, 415, 422, 500}
 
 logging.getLogger("httpx").setLevel(logging.WARNING)  # below that it logs every address, token and all
 
@@ -56,10 +55,8 @@ def call(method: str, url: httpx.URL, headers: dict[str, str], body: bytes | Non
         raise network_problem(error, url.host) from None
     if 300 <= status < 400:
         raise InputError("%(host)s redirects to another address. Enter that address instead.", host=url.host)
-    if status in ABOUT_THE_MESSAGE:
-        raise Refused("%(host)s answered with error %(status)s.", host=url.host, status=status)
     if not 200 <= status < 300:
-        raise InputError("%(host)s answered with error %(status)s.", host=url.host, status=status)
+        raise answer_problem(status, url.host)
 
 
 @cache
