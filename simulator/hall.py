@@ -59,9 +59,11 @@ def rectangle(left: float, bottom: float, right: float, top: float) -> Polygon:
     return ((left, bottom), (right, bottom), (right, top), (left, top))
 
 
-def hung_camera(slug: str, name: str, at: Point, aim: Point, fov_deg: float, fps: float = 5.0) -> Camera:
+def hung_camera(
+    slug: str, name: str, at: Point, aim: Point, fov_deg: float, fps: float = 5.0, mount_m: float = MOUNT_M
+) -> Camera:
     """A calibrated camera under the roof, aimed at a spot on the floor."""
-    model = CameraModel.looking_at((*at, MOUNT_M), (*aim, 0), fov_deg, IMAGE_SIZE)
+    model = CameraModel.looking_at((*at, mount_m), (*aim, 0), fov_deg, IMAGE_SIZE)
     lens = {"matrix": model.matrix, "rotation": model.rotation, "translation": model.translation}
     calibration = LensCalibration.model_validate({key: value.round(6).tolist() for key, value in lens.items()})
     return Camera(slug=slug, name=name, image_size=IMAGE_SIZE, fps=fps, calibration=calibration)
