@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import cv2
@@ -84,15 +85,12 @@ def time_calls(server: psutil.Process, facts: dict[str, Any]) -> None:
     print("\n| call | kB | CPU ms | median ms |\n|---|---|---|---|")
     with httpx.Client(base_url=base, headers={"Authorization": f"Bearer {facts['token']}"}, trust_env=False) as client:
         for method, url, body in calls:
-            size = len(body) or len(client.request(method, url, content=body, timeout=120).raise_for_status().content)
+            call = partial(client.request, method, url, content=body, timeout=120)
+            size_kb = (len(body) or len(call().raise_for_status().content)) / 1e3
             before = cpu_s(server)
-            took = [
-                client.request(method, url, content=body, timeout=120).raise_for_status().elapsed for _ in range(CALLS)
-            ]
-            median_ms = np.median([each.total_seconds() for each in took]) * 1e3
-            print(
-                f"| {method} {url} | {size / 1e3:.0f} | {(cpu_s(server) - before) / CALLS * 1e3:.1f} | {median_ms:.1f} |"
-            )
+            median_ms = np.median([call().raise_for_status().elapsed.total_seconds() for _ in range(CALLS)]) * 1e3
+            cpu_ms = (cpu_s(server) - before) / CALLS * 1e3
+            print(f"| {method} {url} | {size_kb:.0f} | {cpu_ms:.1f} | {median_ms:.1f} |")
 
 
 def time_start(home: str) -> None:
@@ -119,9 +117,8 @@ def main() -> None:
         with running(home, "-c", program) as server:
             assert server.stdout
             facts = json.loads(server.stdout.readline())
-            print(
-                "| socket | viewers | CPU µs a message | of a core at 5 Hz | delivered | p95 ms |\n" + "|---" * 6 + "|"
-            )
+            print("| socket | viewers | CPU µs a message | of a core at 5 Hz | delivered | p95 ms |")
+            print("|---" * 6 + "|")
             for name, route in (("ours", f"workshops/{facts['slug']}"), ("a Channels consumer", "usual")):
                 for viewers in counts:
                     url = f"ws://127.0.0.1:{facts['port']}/ws/{route}/"

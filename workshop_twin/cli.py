@@ -1,5 +1,6 @@
 """The ``workshop-twin`` command."""
 
+import gc
 import os
 import sys
 
@@ -44,4 +45,5 @@ def main() -> None:
         settings.configure(INSTALLED_APPS=["workshop_twin"], USE_I18N=False, TIME_ZONE=None, LOGGING=LOGGING)
     else:
         os.environ["DJANGO_SETTINGS_MODULE"] = "workshop_twin.settings"
+        gc.set_threshold(1_000_000)  # collecting as the libraries load would be a third of the time to start
     execute_from_command_line(["workshop-twin", *arguments])

@@ -52,7 +52,7 @@ class ChangePassword(auth_views.PasswordChangeView):
             raise PermissionDenied
         return super().dispatch(request, *args, **kwargs)
 
-    def form_valid(self, form: ChangePasswordForm) -> HttpResponse:
+    def form_valid(self, form: Any) -> HttpResponse:
         note_new_password(form.user)
         messages.success(self.request, _("Your password is changed, and you are signed out everywhere else."))
         return super().form_valid(form)
@@ -65,6 +65,6 @@ class SetPassword(auth_views.PasswordResetConfirmView):
     post_reset_login_backend = PASSWORD_BACKEND
     success_url = reverse_lazy("home")
 
-    def form_valid(self, form: SetPasswordForm) -> HttpResponse:
+    def form_valid(self, form: Any) -> HttpResponse:
         note_new_password(form.user)
         return super().form_valid(form)

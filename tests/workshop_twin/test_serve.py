@@ -123,7 +123,7 @@ def test_real_video_shows_people_moving_on_the_map_and_the_junction_alarms(data,
 
     expect(page.locator("#map")).to_have_attribute("data-people", re.compile("[1-9]"))
     expect(page.locator(".map-monitor canvas")).to_have_attribute("data-boxes", re.compile("[1-9]"))
-    drawn = page.locator("[data-canvases] canvas:visible")
+    drawn = page.locator("canvas.map-people")
     picture = drawn.evaluate("canvas => canvas.toDataURL()")
     wait_for(lambda: drawn.evaluate("canvas => canvas.toDataURL()") != picture and max(walked_m) > 2, "people to walk")
 

@@ -24,6 +24,8 @@ from workshop_twin.command import DatabaseCommand
 from workshop_twin.home import note_url
 from workshop_twin.webserver import WebServer
 
+COLLECT_AFTER_OBJECTS = 5000
+
 
 class Command(DatabaseCommand):
     help = "The process that `serve` runs for the pages, the API and the engine."
@@ -46,7 +48,7 @@ class Command(DatabaseCommand):
             set_built_in_token(secret)
         SessionStore.clear_expired()
         note_url(settings.TWIN_HOME, settings.TWIN_URL)
-        page = reverse("map", args=[shown.slug]) if shown else "/"
+        page = reverse("map", args=[shown.slug]) if shown else reverse("home")
         key = first_admin_key()
         connection.close()
         runner = Runner(hub.publish)
@@ -62,6 +64,7 @@ class Command(DatabaseCommand):
 
         server = WebServer(host, port, on_listening)
         gc.freeze()  # spares each full collection a walk through all the libraries, which would stall a tick
+        gc.set_threshold(COLLECT_AFTER_OBJECTS)
         server.run()
         runner.stop()
         if not server.listened:
