@@ -14,7 +14,7 @@ from twin.accounts.roles import Role
 from twin.alarms.wording import measure
 from twin.history.exports import table_titles
 from twin.history.frames import alarms_during
-from twin.history.periods import Span, moment
+from twin.history.periods import Span, moment, on_minutes
 from twin.history.reports import Review
 from twin.history.workings import Working, find_working, latest_working, neighbours
 from twin.layout.models import Workshop
@@ -75,7 +75,7 @@ def _period(period: Span, **choices: str) -> dict[str, Any]:
 
 
 def _sheet(site: Workshop, working: Working, now: float) -> dict[str, Any]:
-    period = Span(*(time - time % 60 for time in working.span))
+    period = on_minutes(*working.span)
     report = Review(site, period).report()
     alarms = alarms_during(site, period).order_by("opened")
     previous, following = neighbours(site.plan, working, now)
@@ -83,6 +83,7 @@ def _sheet(site: Workshop, working: Working, now: float) -> dict[str, Any]:
         **_period(period),
         "working": working,
         "unfinished": period.end > now,
+        "from_recording": any(camera.recording for camera in site.plan.cameras),
         "previous": previous,
         "following": following,
         "report": report,

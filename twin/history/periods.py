@@ -39,6 +39,11 @@ def checked_period(start: float, end: float, *, most_days: int = MOST_DAYS) -> S
     return Span(int(start // MINUTE_S) * MINUTE_S, math.ceil(end / MINUTE_S) * MINUTE_S)
 
 
+def on_minutes(start: float, end: float) -> Span:
+    """Both ends rounded down, so that shifts which meet still do."""
+    return Span(int(start // MINUTE_S) * MINUTE_S, int(end // MINUTE_S) * MINUTE_S)
+
+
 def midnight(day: dt.date, zone: ZoneInfo) -> int:
     return int(dt.datetime.combine(day, dt.time(), zone).timestamp())
 
@@ -68,7 +73,7 @@ def by_shift(plan: Plan, period: Span) -> dict[str, list[Span]]:
     """When each shift was at work within a period, and when none was."""
     spans: dict[str, list[Span]] = {shift.slug: [] for shift in plan.shifts}
     for working in shift_spans(plan, *period):
-        spans[working.shift.slug].append(Span(max(int(working.start), period.start), min(int(working.end), period.end)))
+        spans[working.shift.slug] += within([on_minutes(working.start, working.end)], period)
     return {**spans, OUTSIDE_SHIFTS: gaps((span for some in spans.values() for span in some), period)}
 
 

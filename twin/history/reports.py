@@ -69,7 +69,8 @@ class Review:
         self.step_s, self.steps = periods.steps(period, workshop.tzinfo)
         self.days = periods.days(period, workshop.tzinfo)
         parts = [*self.steps, *self.days, *(span for spans in self.shifts.values() for span in spans)]
-        self.ledger = Ledger(workshop, parts, time.time() if now is None else now)
+        self.now = time.time() if now is None else now
+        self.ledger = Ledger(workshop, parts, self.now)
         earlier = plan_at(workshop, period.start)
         self.zone_names = _names(plan.zones, earlier.zones, self.ledger.names_with("counted_s"))
         self.line_names = _names(plan.lines, earlier.lines, self.ledger.names_with("forward", "backward"))
@@ -81,7 +82,8 @@ class Review:
     def report(self, zone: str = SITE) -> Report:
         self.check_zone(zone)
         totals = self.ledger.over(self.spans)
-        shifts = {slug: self.ledger.over(spans) for slug, spans in self.shifts.items() if spans}
+        begun = {slug: spans for slug, spans in self.shifts.items() if spans and spans[0].start < self.now}
+        shifts = {slug: self.ledger.over(spans) for slug, spans in begun.items()}
         return Report(
             start=self.period.start,
             end=self.period.end,

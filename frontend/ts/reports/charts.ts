@@ -80,7 +80,7 @@ function chart(
     {
       width: box.clientWidth,
       height,
-      padding: [8, own.axes?.[1] ? 0 : 52, 0, 0],
+      padding: [8, own.axes?.[1] ? 0 : box.clientWidth > 500 ? 52 : 16, 0, 0],
       tzDate: (time) => uPlot.tzDate(new Date(time * 1000), timeZone),
       cursor: { y: false, drag: { x: false }, sync: { key: "report" } },
       scales: { x: { range: [edges[0], edges[edges.length - 1]] }, ...own.scales },
