@@ -80,3 +80,18 @@ def test_a_night_shift_selects_an_operation_and_holidays_come_as_a_range(client_
 def test_the_alarm_policy_is_typed_in_minutes(client_as, workshop):
     client_as("safety").post("/workshops/hall/alarms/policy/", {"escalate_after_min": "1,5", "evidence_days": 7})
     assert stored().alarm_policy.model_dump() == {"escalate_after_s": 90, "evidence_days": 7, "blur_heads": False}
+
+
+def test_a_switch_against_the_calendar_says_so_and_can_override_it(client_as, workshop):
+    client, switch = client_as("safety"), f"{LIMITS}zones/press/switch/"
+    for name, most in (("Pressing", 1), ("Repair", 6)):
+        client.post(f"{LIMITS}zones/press/new-operation/", {"name": name, "max_people": most, "lasts_min": 60})
+    assert client.post(switch, {"operation": "repair", "overview": ""}).url == LIMITS
+    always = {"name": "Always", "start": "00:00", "end": "00:00", "weekdays": range(7), "zone-press": "pressing"}
+    client.post(f"{SHIFTS}new/", always)
+    page = client.post(switch, {"operation": "repair", "overview": ""}, follow=True).text
+    assert "says otherwise" in page and "In force: the strictest limits" in page
+    page = client.post(switch, {"operation": "repair", "minutes": "7,5", "overrides_shift": "on"}, follow=True).text
+    assert "In force: Repair" in page
+    assert (workshop.switches.get().until - workshop.switches.get().said).total_seconds() == 450
+    assert "Enter a number" in client.post(switch, {"minutes": "soon"}, follow=True).text
