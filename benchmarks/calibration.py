@@ -107,7 +107,7 @@ def main() -> None:
         "| cameras | calibration | people | median m | 95th percentile m | within 0.25 m |\n|---|---|---|---|---|---|"
     )
     for height_m in (8.0, 5.0, 12.0):
-        misses = defaultdict(list)
+        misses: dict[tuple[str, str], list[float]] = defaultdict(list)
         for camera in demo_plan().cameras:
             kind = "straight down" if model_of(camera).axes[2, 2] < -0.999 else "slanted"
             for way, found in trials(rehung(camera, height_m), count, rng):

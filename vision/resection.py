@@ -52,16 +52,16 @@ def fit_camera(pixels: Floats, floor: Floats, image_size: tuple[int, int], assum
     for _ in range(2):  # the second time, the prior is weighed against the noise that the first time showed
         with np.errstate(all="ignore"):
             result = least_squares(problem.residuals, values, method="lm", x_scale="jac", max_nfev=600)
-        values = result.x
+        values, jacobian = result.x, np.asarray(result.jac, float)
         residuals_px = result.fun[:-1].reshape(-1, 2)
         squares = float(np.sum(residuals_px**2))
-        if not np.isfinite(result.jac).all() or not math.isfinite(squares):
+        if not np.isfinite(jacobian).all() or not math.isfinite(squares):
             return None
         weighed_px = problem.noise_px
         padded = squares + CLICK_NOISE_WEIGHT * usual_px**2
         problem.noise_px = math.sqrt(padded / (spare + CLICK_NOISE_WEIGHT))
-    covariance = np.linalg.pinv(result.jac.T @ result.jac, hermitian=True)
-    slopes = result.jac[:-1].reshape(len(pixels), 2, -1)
+    covariance = np.linalg.pinv(jacobian.T @ jacobian, hermitian=True)
+    slopes = jacobian[:-1].reshape(len(pixels), 2, -1)
     extras = assumed.bent + (assumed.pixel_aspect != 1)
     return Fit(
         model=problem.camera(values),

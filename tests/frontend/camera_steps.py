@@ -39,5 +39,7 @@ def calibrate(page, pairs, image_size, floor, height_m=None):
     mark(page, pairs, image_size, floor)
     if height_m:
         page.get_by_label("Mounting height").fill(str(height_m))
+    else:
+        page.once("dialog", lambda question: question.accept())  # asked only where the points leave the height open
     page.get_by_role("button", name="Save", exact=True).click()
     page.wait_for_url("**/cameras/")

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from typing import Self
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, unquote
 
 from vision.errors import InputError
 from vision.video.addresses import HIDDEN, check_url, redact
@@ -46,7 +46,7 @@ def network_source(url: str, user: str, password: str, stored: str = "") -> str:
         raise InputError("Part of this address is hidden as ***. To change it, type the whole address again.")
     check_url(url)
     if user and old.password and not password:
-        if urlsplit(url)[:2] != urlsplit(old.url)[:2]:
+        if url.split("/")[:3] != old.url.split("/")[:3]:
             raise InputError("The address now names another device, so type the password again.")
         password = old.password
-    return Address(url, user, password).source
+    return Address(url.replace("@", "%40"), user, password).source

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from twin.accounts.api import RoleView
 from twin.accounts.callers import may
-from twin.accounts.roles import Role
+from twin.accounts.roles import Needed, Role
 from twin.cameras import serializers
 from twin.cameras.blindspots import BlindSpots, blind_spots
 from twin.cameras.connection import ConnectionTest, try_source
@@ -44,7 +44,8 @@ class Upload(BaseModel):
 
 @extend_schema(tags=["cameras"])
 class CameraView(RoleView):
-    read_role, write_role = Role.VIEWER, Role.SAFETY
+    read_role: Needed = Role.VIEWER
+    write_role = Role.SAFETY
     max_body_mb = 1
 
 

@@ -81,8 +81,8 @@ class CameraCalibration(CameraView):
         if "still" in fields and still is None:
             raise InputError("That picture is no longer stored. Take a new one, and save again.")
         if "points" in fields:
-            size = tuple(fields.get("image_size") or (still or current).image_size)
-            calibrate(stored, camera, points_from(fields), size, still, request.user)
+            width, height = fields.get("image_size") or (still or current).image_size
+            calibrate(stored, camera, points_from(fields), (width, height), still, request.user)
         elif still:
             confirm_view(stored, camera, still, request.user)
         else:

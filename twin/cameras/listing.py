@@ -35,6 +35,7 @@ class ListedCamera(BaseModel):
     height_m: float | None
     error_cm: float | None  # known only of a calibration by points
     inaccurate: bool
+    height_assumed: bool  # the points leave it open, and nobody gave it
 
 
 def list_cameras(workshop: Workshop, *, addresses: bool) -> list[ListedCamera]:
@@ -64,6 +65,7 @@ def describe(camera: Camera, link: CameraLink, *, addresses: bool) -> ListedCame
         height_m=round(float(model.position[2]), 2) if model else None,
         error_cm=round(100 * solved.error_m, 1) if solved else None,
         inaccurate=solved is not None and solved.error_m > GOOD_ERROR_M,
+        height_assumed=solved is not None and solved.height_is_open,
     )
 
 
@@ -74,7 +76,8 @@ def _shown(source: str, addresses: bool) -> ShownSource:
         case "simulator":
             return ShownSource(kind="simulated")
         case "usb":
-            return ShownSource(kind="usb", usb=int(source.partition(":")[2]))
+            number = source.partition(":")[2]  # a workshop file may hold anything
+            return ShownSource(kind="usb", usb=int(number[:9]) if number.isdecimal() else None)
     if not addresses:
         return ShownSource(kind="network")
     address = Address.parse(source)

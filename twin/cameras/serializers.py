@@ -73,9 +73,10 @@ def source_from(fields: Mapping[str, Any], workshop: Workshop, stored: str) -> s
         case "external":
             return ""
         case "video":
-            if video := workshop.videos.filter(pk=fields.get("video"), ready=True).first():
+            key = fields.get("video")
+            if key and (video := workshop.videos.filter(pk=key, ready=True).first()):
                 return str(video.path)
-            if fields.get("video") is None and stored and not scheme_of(stored):
+            if key is None and stored and not scheme_of(stored):
                 return stored
             raise InputError("Upload a video first.")
     raise InputError("Say what kind of source it is.")

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from twin.cameras import api, calibration_api
 
@@ -9,7 +9,7 @@ of_camera = [
     path("stills/<slug:version>/", calibration_api.OneStill.as_view(), name="api-still"),
     path("reference/", calibration_api.Reference.as_view(), name="api-reference"),
 ]
-of_workshop = [
+of_workshop: list[URLPattern | URLResolver] = [
     path("cameras/", api.Cameras.as_view(), name="api-cameras"),
     path("cameras/<slug:camera>/", include(of_camera)),
     path("camera-health/", api.Health.as_view(), name="api-camera-health"),

@@ -17,7 +17,8 @@ def standing_walls(walls: Sequence[Wall], doors: Sequence[Door]) -> Floats:
     rows = np.array([(*wall.start, *wall.end, wall.height_m, wall.thickness_m) for wall in walls]).reshape(-1, 6)
     for door in doors:
         rows = _opened(rows, np.array(door.start), np.array(door.end))
-    return rows[np.hypot(*(rows[:, 2:4] - rows[:, :2]).T) > SHORTEST_M]
+    standing: Floats = rows[np.hypot(*(rows[:, 2:4] - rows[:, :2]).T) > SHORTEST_M]
+    return standing
 
 
 def _opened(rows: Floats, start: Floats, end: Floats) -> Floats:

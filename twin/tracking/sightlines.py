@@ -66,7 +66,7 @@ class Sightlines:
         contours, family = cv2.findContours(seen.astype(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
         outer: list[BaseGeometry] = []
         holes: dict[int, list[Floats]] = {}
-        rings = [grid[contour[:, 0, 1], contour[:, 0, 0]] for contour in contours]
+        rings = [grid[0, 0] + cell_m * np.asarray(contour, float)[:, 0] for contour in contours]
         parents = [(at, int(links[3])) for at, links in enumerate(family[0]) if len(rings[at]) >= 8]
         for at, parent in parents:
             holes.setdefault(parent, []).append(rings[at])
@@ -79,7 +79,7 @@ class Sightlines:
     def _footprint(self, height_m: float) -> BaseGeometry:
         """A box on the floor that holds everything in view."""
         x, y, _ = self._eye
-        in_range = shapely.box(x - self.range_m, y - self.range_m, x + self.range_m, y + self.range_m)
+        in_range: BaseGeometry = shapely.box(x - self.range_m, y - self.range_m, x + self.range_m, y + self.range_m)
         steps = np.linspace(0, 1, 9)
         spots = self.model.to_floor(np.stack(np.meshgrid(steps, steps), axis=-1) * self.model.image_size, height_m)
         if np.isnan(spots).any():

@@ -104,6 +104,18 @@ export class Calibrator {
     this.show();
   }
 
+  /** False when the height is open and the user would rather enter it than have it assumed. */
+  heightSettled(): boolean {
+    const { assessment } = this.verdict;
+    if (!assessment?.height_is_open) return true;
+    const question = gettext(
+      "Save without the mounting height? %(length)s m is assumed. If that is far off, people near the edges of the picture are misplaced by up to a metre.",
+      { length: assessment.height_m.toFixed(1) },
+    );
+    this.height.focus();
+    return confirm(question);
+  }
+
   /** Points that nobody touched are not sent, so the calibration, and the walk tests that rest on it, stay as they are. */
   async save(): Promise<void> {
     const body = { still: this.still?.version, ...(this.keeping ? {} : this.marked()) };

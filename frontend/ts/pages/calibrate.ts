@@ -52,6 +52,7 @@ function bindButtons(calibrator: Calibrator): void {
     }
   }
   save.onclick = async () => {
+    if (!calibrator.heightSettled()) return;
     save.classList.add("busy");
     try {
       await calibrator.save();

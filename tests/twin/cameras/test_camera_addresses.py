@@ -26,7 +26,7 @@ def test_any_password_reaches_the_camera_as_typed_and_is_never_shown(seed):
         (" rtsp://admin:p@ss/w?rd@cam.test/main\n", "rtsp://admin:p%40ss%2Fw%3Frd@cam.test/main"),
         ("rtsp://admin:p%40ss@cam.test/main", "rtsp://admin:p%40ss@cam.test/main"),
         ("rtsp://admin:123456@cam.test/main", "rtsp://admin:123456@cam.test/main"),
-        ("http://cam.test:81/video?user=a@b.test", "http://cam.test:81/video?user=a@b.test"),
+        ("http://cam.test:81/video?user=a@b.test", "http://cam.test:81/video?user=a%40b.test"),
     ],
 )
 def test_a_pasted_address_keeps_its_host(typed, source):
