@@ -42,6 +42,9 @@ class Observation(BaseModel):
     def _corners_in_order(cls, boxes: list[Box]) -> list[Box]:
         if any(x2 < x1 or y2 < y1 for x1, y1, x2, y2, _ in boxes):
             raise ValueError("a box must be [x1, y1, x2, y2, score] with x1 ≤ x2 and y1 ≤ y2")
+        # Shares of the picture would be boxes too small for anyone, and so read as an empty room.
+        if boxes and all(max(x2, y2) <= 1 and 0 < x2 * y2 < 1 for _, _, x2, y2, _ in boxes):
+            raise ValueError("a box must be in pixels, not in shares of the picture")
         return boxes
 
     @model_validator(mode="after")
@@ -53,9 +56,11 @@ class Observation(BaseModel):
 
 
 def describe_invalid(error: ValidationError) -> str:
-    """The first fault of an observation in one line, such as ``boxes.0.4: Field required``."""
+    """The first fault of an observation in one line, such as ``time: Field required``."""
     fault = error.errors(include_url=False, include_input=False)[0]
     where, why = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
+    if fault["loc"][:1] == ("boxes",) and fault["type"] in ("missing", "too_long", "tuple_type") and fault["loc"][1:]:
+        where, why = f"boxes.{fault['loc'][1]}", "a box must be [x1, y1, x2, y2, score]"
     return f"{where}: {why}" if where else why
 
 

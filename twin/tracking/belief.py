@@ -10,7 +10,7 @@ from twin.tracking.bodies import STANDING, TOP_M, Sightings
 from twin.tracking.matching import Pairs
 from twin.tracking.overlaps import share_inside
 from twin.tracking.tables import maxima, sums
-from twin.tracking.tracks import STILL_M_S, Tracks
+from twin.tracking.tracks import Tracks
 from twin.tracking.views import Views
 from vision.arrays import Flags, Floats, Ints
 
@@ -18,17 +18,17 @@ BIRTH, FIRST_SIGHT, BELIEVED, SUREST, FORGOTTEN = -3.0, -1.2, 0.8, 7.0, -4.0
 FOUND = 2.2
 MISSED = 0.85
 MISSED_NEWCOMER = 2.0  # it has no record to set against a miss
-HIDDEN, HIDDEN_STILL = 0.2, 0.07  # of a miss, where something hides the place: a walker would have come out again
-DOUBLED = 0.7  # the strength that a box loses by lying inside another
+HIDDEN, HIDDEN_STILL = 0.2, 0.04  # of a miss, where something hides the place: a walker would have come out again
 # A box that is too weak to start a person still keeps one, above all one who has walked: furniture does not.
 KEEPS, KEEPS_WALKER = 0.1, 0.5
 SAME_FIT, DISTINCT_FIT = 2.5, 6.5  # by how much a box suits its track better than another, in log likelihood
+SETTLED_COVER = 1.6  # someone who stood there a moment ago is far more likely hidden than gone
 CLEAR_COVER = 0.4  # detectors find people of whom this much lies in others' boxes
 
 
 def worth(seen: Sightings, strength: Floats, trust: Floats) -> Floats:
     """How much each box says for there being a person, from -1 to 1."""
-    return np.where(strength > 0, np.maximum(strength - DOUBLED * seen.doubled, 0) * seen.likeness * trust, strength)
+    return np.where(strength > 0, np.maximum(strength - seen.doubled, 0) * seen.likeness * trust, strength)
 
 
 def copied(tracks: Tracks, views: Views, pairs: Pairs, hits: Pairs, missed: Flags, boxes: int) -> Floats:
@@ -47,7 +47,7 @@ def copied(tracks: Tracks, views: Views, pairs: Pairs, hits: Pairs, missed: Flag
 
 def found(tracks: Tracks, track: Ints, worths: Floats, doubled: Floats, copy: Floats) -> Floats:
     """The evidence of each box for its track."""
-    slack = (tracks.believed * np.where(tracks.walked, KEEPS_WALKER, KEEPS))[track] * (1 - doubled)
+    slack = (tracks.believed * np.where(tracks.walked, KEEPS_WALKER, KEEPS))[track] * (1 - doubled / 2)
     evidence = (worths + slack) / (1 + slack)
     return FOUND * np.where(evidence > 0, evidence * (1 - copy), evidence / 2)
 
@@ -56,10 +56,11 @@ def plainness(tracks: Tracks, views: Views, seen: Sightings, view: Ints, box: In
     """How plainly each view should show its person, from 0 to 1, with these boxes of other people in the way."""
     covered = sums(view, share_inside(views.rays[view], seen.rays[box]), len(views))
     upright = np.minimum(tracks.height_m[views.track] / TOP_M[STANDING], 1) ** 2  # those who are down hide easily
+    covered *= np.where(tracks.settled, SETTLED_COVER, 1)[views.track]
     return np.interp(covered, (CLEAR_COVER, 1), (1, 0)) * np.interp(views.framed, (0.5, 0.9), (0, 1)) * upright
 
 
 def missed(tracks: Tracks, track: Ints, plain: Floats) -> Floats:
     """The evidence against each track of a frame that lacks it."""
-    hidden = np.where(tracks.walked & (tracks.speed < STILL_M_S), HIDDEN_STILL, HIDDEN)
+    hidden = np.where(tracks.settled, HIDDEN_STILL, HIDDEN)
     return np.where(tracks.believed, MISSED, MISSED_NEWCOMER)[track] * np.maximum(plain, hidden[track])

@@ -20,7 +20,7 @@ TOP_M, TOP_SD, LOW_M, LOW_SD, RADIUS_M, RADIUS_SD = np.array(
     [
         (1.74, 0.11, 0.0, 0.02, 0.30, 0.08),
         (1.74, 0.11, 0.7, 0.35, 0.28, 0.08),
-        (1.10, 0.22, 0.0, 0.03, 0.36, 0.10),
+        (1.12, 0.24, 0.0, 0.03, 0.38, 0.13),
         (0.35, 0.10, 0.0, 0.03, 0.60, 0.22),
     ]
 ).T
@@ -31,6 +31,7 @@ EDGE_SD_PX = 1.0
 CUT_SHARE = 0.3  # of a body, that the picture's border typically takes
 SMALLEST_M = 0.4  # a box whose longer side is less than this holds no one, even curled up
 IMPOSSIBLE = 40.0  # a misfit, as χ² with two degrees of freedom
+WHOLE_DOUBLE = 0.65  # a box of full height inside another is more often someone else than a torso's is
 SHIN_M = 0.3
 INWARD = np.array([1.0, 1.0, -1.0, -1.0])[:, None]
 
@@ -60,12 +61,15 @@ def locate(boxes: Boxes, rig: Rig) -> Sightings:
     short = np.flatnonzero(log_odds[:, LEGS_HIDDEN] + BEHIND_SOMETHING - PRIOR[LEGS_HIDDEN] > log_odds[:, STANDING] - 1)
     behind = maxima(i, inside * (other[:, 3] > own[:, 3]), len(boxes))[short] > 0.1
     if rig.obstructed:
-        behind |= ~rig.sees(boxes.camera[short], xy[short, LEGS_HIDDEN], SHIN_M)
+        apart_m = np.hypot(*(xy[short, LEGS_HIDDEN] - xy[short, log_odds[short].argmax(axis=1)]).T)
+        ask = ~behind & (apart_m > 0.2)
+        behind[ask] = ~rig.sees(boxes.camera[short[ask]], xy[short[ask], LEGS_HIDDEN], SHIN_M)
     log_odds[short[behind], LEGS_HIDDEN] += BEHIND_SOMETHING - PRIOR[LEGS_HIDDEN]
 
     rank, part = boxes.score + 1e-6 * boxes.size_px, log_odds.argmax(axis=1) != STANDING
     whole = (rank[j] > rank[i]) | (part[i] & ~part[j] & (rank[j] > rank[i] / 3))
     doubled = np.clip((maxima(i, inside * whole, len(boxes)) - 0.4) / 0.3, 0, 1)
+    doubled *= np.where(part, 1, WHOLE_DOUBLE)
 
     best = misfit.min(axis=1)
     likeness = np.minimum(1.5 - best / (IMPOSSIBLE / 3), 1).clip(0.1)
@@ -104,6 +108,7 @@ def _fit(boxes: Boxes, rig: Rig) -> tuple[Floats, Floats, Floats, Floats]:
     size_m = depth_m * np.maximum(rays[2] - rays[0], rays[3] - rays[1])
     misfit[size_m < np.where(cut.any(axis=0), 0, SMALLEST_M)] = 1e9
     log_likelihood = 0.5 * np.log(weight.prod(axis=1) / determinant) - 5 * np.log1p(misfit / 8)
+    log_likelihood += 4 * np.log(np.maximum(depth_m, 0.1))  # from four edges in metres to four in the picture
     place = np.stack([(x + eye[0]).T, (y + eye[1]).T], axis=-1)
     spread = np.stack([(yy / determinant).T, (-xy / determinant).T, (xx / determinant).T], axis=-1)
     return place, spread, misfit.T, log_likelihood.T

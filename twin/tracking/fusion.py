@@ -38,7 +38,7 @@ class Fusion:
         pairs = weigh(tracks, views, seen, self._strength, view, box)
         if len(frames.cameras) > 1 and frames.period_s.max() > SLOW_S:
             pairs = reconsider(tracks, views, seen, self._strength, pairs, view, box)
-        self._hits = hits = assign(pairs)
+        self._hits = hits = assign(pairs, views)
         self._track, self._camera = views.track[hits.view], views.camera[hits.view]
         self._missed = missed = np.ones(len(views), bool)
         missed[hits.view] = False
@@ -95,7 +95,9 @@ class Fusion:
         spread = self._seen.spread[hits.box, hits.posture] - self._error[camera]
         found = Looks(tracks.key[track], camera, np.ones(len(track), bool), xy, offset, spread)
         lost = self._lost[(self._plain > 0.8) & tracks.believed[self._lost.track]]
-        missed = Looks(tracks.key[lost.track], lost.camera, np.zeros(len(lost), bool), lost.xy, 0 * lost.xy, lost.spread)
+        missed = Looks(
+            tracks.key[lost.track], lost.camera, np.zeros(len(lost), bool), lost.xy, 0 * lost.xy, lost.spread
+        )
         return Looks.joined([found, missed])
 
     def newcomers(self, first_key: int) -> Tracks | None:

@@ -69,7 +69,9 @@ class Rig:
         shares = rows[:, :4] / sent
         middles = (shares * calibrated) @ EDGE_MIDDLES
         ends = np.cumsum(counts).tolist()
-        undistorted = [model.to_rays(middles[end - n : end]) for model, n, end in zip(models, counts, ends, strict=True)]
+        undistorted = [
+            model.to_rays(middles[end - n : end]) for model, n, end in zip(models, counts, ends, strict=True)
+        ]
         rays = np.concatenate(undistorted).reshape(-1, 8)[:, [0, 3, 4, 7]]
         size_px = np.maximum(rows[:, 2] - rows[:, 0], rows[:, 3] - rows[:, 1])
         cameras = np.repeat([frame.camera for frame in frames], counts)

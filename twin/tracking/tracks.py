@@ -15,6 +15,7 @@ WAITING_AGILITY = 0.03  # of someone who stood still when last seen
 MOMENTUM_S = 6.0
 PACE_SD = 0.9  # m/s along each axis, of someone seen for the first time
 STILL_M_S = 0.45
+SETTLE_S = 3.0
 TERMS = np.array([[0, 1, 3, 4], [1, 2, 4, 5], [3, 4, 6, 7], [4, 5, 7, 8]])  # three ellipses as one 4×4 matrix
 
 
@@ -66,6 +67,11 @@ class Tracks(Table):
     @property
     def speed(self) -> Floats:
         return np.hypot(self.state[:, 2], self.state[:, 3])
+
+    @property
+    def settled(self) -> Flags:
+        """Those who were followed for a good while, and stood still when last seen."""
+        return self.believed & (self.seen_at - self.born > SETTLE_S) & (self.speed < STILL_M_S)
 
     def advance(self, seconds: float) -> None:
         """Move on in time. Whoever stood still and is now hidden stays put instead of drifting."""

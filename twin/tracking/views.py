@@ -14,7 +14,7 @@ from vision.arrays import Floats, Ints
 
 NEAREST_M = 0.3
 OUTSIDE_M = 1.5  # someone predicted this far outside a picture may yet be in it
-SEARCH_SD = 2.0
+SEARCH_SD = 1.3  # on top of the two boxes' own halves
 FARTHEST_SEARCH_M = 3.0
 
 
