@@ -14,6 +14,10 @@ from workshop_twin.command import make_space_returnable
 pytest_plugins = ["tests.callers", "tests.workshops", "tests.browser", "tests.servers", "tests.peers"]
 
 
+def pytest_configure(config):
+    config.addinivalue_line("filterwarnings", "ignore:StreamingHttpResponse must consume synchronous iterators")
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of public data sets."""
