@@ -3,11 +3,13 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count, Q
+from django.forms import Select
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
-from django_filters import FilterSet
+from django_filters import ChoiceFilter, FilterSet, ModelChoiceFilter
 
 from twin.accounts.access import requires
 from twin.accounts.roles import Role
@@ -16,12 +18,19 @@ from twin.outbox.models import Delivery, Kind, Receiver, State
 from twin.outbox.receivers import delete_receiver, save_receiver, send_again, send_test
 
 LOG_PAGE = 50
+SUBMITTING = Select({"data-submits": True})
 
 
 class LogFilter(FilterSet):  # type: ignore[misc]
-    class Meta:
-        model = Delivery
-        fields = ["receiver", "state"]
+    receiver = ModelChoiceFilter(
+        label=gettext_lazy("Receiver"),
+        queryset=Receiver.objects.all(),
+        empty_label=gettext_lazy("All"),
+        widget=SUBMITTING,
+    )
+    state = ChoiceFilter(
+        label=gettext_lazy("State"), choices=State.choices, empty_label=gettext_lazy("All"), widget=SUBMITTING
+    )
 
 
 @requires(Role.SAFETY)
@@ -65,10 +74,6 @@ def remove_receiver(request: HttpRequest, pk: int) -> HttpResponse:
 @requires(Role.SAFETY)
 def deliveries(request: HttpRequest) -> HttpResponse:
     chosen = LogFilter(request.GET, Delivery.objects.select_related("receiver"))
-    chosen.form.fields["receiver"].label, chosen.form.fields["state"].label = _("Receiver"), _("State")
-    for field in chosen.form.fields.values():
-        field.widget.attrs["data-submits"] = True
-        field.empty_label = _("All")
     page = Paginator(chosen.qs, LOG_PAGE).get_page(request.GET.get("page"))
     return render(request, "receivers/log.html", {"filters": chosen.form, "page": page})
 

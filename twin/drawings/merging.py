@@ -7,7 +7,7 @@ from collections import Counter
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from twin.plan.files import parse_plan
-from twin.plan.shapes import unused_slug
+from twin.plan.shapes import Wall, unused_slug
 from twin.plan.workshop import Plan
 from vision.errors import InputError
 
@@ -16,6 +16,7 @@ SINGLE_PARTS = ("floor", "backdrop", "hall_model")
 PARTS = (*SINGLE_PARTS, "walls", *NAMED_PARTS)
 
 Side: TypeAlias = Literal["mine", "theirs"]
+Walls: TypeAlias = tuple[Wall, ...]
 Item: TypeAlias = dict[str, Any]
 
 
@@ -27,20 +28,29 @@ class Conflict(NamedTuple):
     theirs: Any = None
 
 
-def merge(base: Plan, drawing: dict[str, Any], newest: Plan, prefer: Side) -> tuple[Plan, list[Conflict]]:
+def drawn_on(base: Plan, drawing: dict[str, Any]) -> Plan:
     """A part or field that the drawing leaves out stays as it is."""
     if unknown := drawing.keys() - set(PARTS):
         raise InputError("“%(key)s” is not part of a drawing.", key=min(unknown)[:50])
-    before, theirs = base.model_dump(), newest.model_dump()
-    mine = parse_plan(before | _completed(drawing, before) | {"shifts": ()}).model_dump()
+    before = _document(base)
+    return parse_plan(before | _completed(drawing, before) | {"shifts": ()})
+
+
+def merge(base: Plan, drawn: Plan, newest: Plan, prefer: Side) -> tuple[Plan, list[Conflict]]:
+    before, mine, theirs = map(_document, (base, drawn, newest))
     merger = _Merger(prefer)
     merged = theirs | {part: merger.pick(before[part], mine[part], theirs[part], part) for part in SINGLE_PARTS}
     merged |= {part: merger.named(part, before[part], mine[part], theirs[part]) for part in NAMED_PARTS}
-    merged["walls"] = merger.walls(*(plan["walls"] for plan in (before, mine, theirs)))
+    merged["walls"] = merger.walls(base.walls, drawn.walls, newest.walls)
     zones = {zone["slug"] for zone in merged["zones"]}
     for shift in merged["shifts"]:
         shift["operations"] = {zone: chosen for zone, chosen in shift["operations"].items() if zone in zones}
     return parse_plan(merged), merger.conflicts
+
+
+def _document(plan: Plan) -> dict[str, Any]:
+    """Walls stay objects, which are not validated again: there may be tens of thousands."""
+    return plan.model_dump(exclude={"walls"}) | {"walls": plan.walls}
 
 
 def _completed(drawing: dict[str, Any], before: dict[str, Any]) -> dict[str, Any]:
@@ -84,16 +94,15 @@ class _Merger:
                 merged.append(self.pick(old, own, other, part, name))
         return [item for item in merged if item]
 
-    def walls(self, *versions: tuple[Item, ...]) -> list[Item]:
+    def walls(self, before: Walls, mine: Walls, theirs: Walls) -> Walls:
         """A wall has no name, so to change one is to remove it and add another."""
-        before, mine, theirs = (Counter(tuple(wall.items()) for wall in walls) for walls in versions)
-        added, removed = mine - before, before - mine
-        their_added, their_removed = theirs - before, before - theirs
-        if removed & their_removed and (added, removed) != (their_added, their_removed) and (added or their_added):
+        if theirs is before:
+            return mine
+        if mine in (before, theirs):
+            return theirs
+        old, own, other = Counter(before), Counter(mine), Counter(theirs)
+        added, removed, their_added = own - old, old - own, other - old
+        if removed & (old - other) and (added or their_added):
             self.conflicts.append(Conflict("walls"))
-            kept = mine if self.prefer == "mine" else theirs
-        elif theirs == before:
-            kept = mine
-        else:
-            kept = (theirs - removed) + (added - their_added)
-        return [dict(wall) for wall in kept.elements()]
+            return mine if self.prefer == "mine" else theirs
+        return tuple(((other - removed) + (added - their_added)).elements())

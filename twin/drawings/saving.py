@@ -3,7 +3,7 @@
 from typing import Any
 
 from twin.accounts.audit import Actor
-from twin.drawings.merging import Conflict, Side, merge
+from twin.drawings.merging import Conflict, Side, drawn_on, merge
 from twin.layout.assets import asset_path, assets_of
 from twin.layout.models import Workshop
 from twin.layout.plans import edit_plan
@@ -33,12 +33,12 @@ def save_drawing(
     if (base := workshop.versions.defer("document").filter(number=base_version).first()) is None:
         raise InputError("The workshop has no version %(version)s. Reload the page.", version=base_version)
 
-    overtaken = False
+    drawn, overtaken = drawn_on(base.plan, drawing), False  # before the lock, which also holds up alarms
 
     def change(newest: Plan) -> Plan:
         nonlocal overtaken
         overtaken = workshop.version != base_version
-        merged, conflicts = merge(base.plan, drawing, newest, prefer or "mine")
+        merged, conflicts = merge(base.plan, drawn, newest, prefer or "mine")
         if conflicts and not (prefer and seen_version == workshop.version):
             raise Conflicting(conflicts, workshop.version)
         for asset in set(assets_of(merged)) - set(assets_of(newest)):

@@ -32,7 +32,7 @@ def wall_segments(paths: Sequence[Floats]) -> list[tuple[Point, Point]]:
 def floor_outline(paths: Sequence[Floats]) -> Polygon | None:
     """The outside of the walls, across their openings; their convex hull where they do not enclose a building."""
     lines = _lines(paths)
-    hull = shapely.convex_hull(shapely.multilinestrings(lines))
+    hull = _hull(lines)
     if hull.area < SMALLEST_M2:
         return None
     for gap_m in GAPS_M if len(lines) <= MOST_LINES_TO_FOLLOW else ():
@@ -56,7 +56,7 @@ def footprints(paths: Sequence[Floats]) -> list[Polygon]:
     order = np.argsort(groups, kind="stable")
     shapes = []
     for group in np.split(lines[order], np.flatnonzero(np.diff(groups[order])) + 1):
-        hull = shapely.convex_hull(shapely.multilinestrings(group))
+        hull = _hull(group)
         if hull.area >= SMALLEST_M2:
             filled = _filled(group, DETAIL_M, DETAIL_M) if len(group) <= MOST_LINES_TO_FOLLOW else hull
             shapes.append(filled if isinstance(filled, shapely.Polygon) and filled.area > hull.area / 5 else hull)
@@ -81,7 +81,7 @@ def corners(shape: BaseGeometry) -> Polygon | None:
     if not isinstance(shape, shapely.Polygon):
         return None
     outline, detail_m = shapely.Polygon(shape.exterior).simplify(DETAIL_M), DETAIL_M
-    while len(outline.exterior.coords) > MOST_CORNERS:
+    while shapely.get_num_coordinates(outline) > MOST_CORNERS:
         detail_m *= 2
         outline = outline.simplify(detail_m)
     points = tuple(_points(shapely.get_coordinates(outline)[:-1]))
@@ -92,6 +92,10 @@ def _filled(lines: np.ndarray, grow_m: float, shrink_m: float) -> BaseGeometry:
     grown = shapely.union_all(shapely.buffer(lines, grow_m, cap_style="square", join_style="mitre", mitre_limit=2))
     solid = shapely.union_all(shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(grown))))
     return solid.buffer(-shrink_m, join_style="mitre")
+
+
+def _hull(lines: np.ndarray) -> BaseGeometry:
+    return shapely.MultiLineString(list(lines)).convex_hull
 
 
 def _lines(paths: Sequence[Floats]) -> np.ndarray:

@@ -90,7 +90,9 @@ function settle(editor: Editor, { version, conflicts }: { version: number; confl
       el(
         "p",
         { class: "muted" },
-        gettext("Nothing is saved yet. Whichever you choose, all other changes by both of you are kept."),
+        gettext(
+          "Nothing is saved yet. Your choice applies only to what is listed here: other changes by both of you are kept.",
+        ),
       ),
     ],
     [option(gettext("Keep theirs"), "theirs"), option(gettext("Use mine"), "mine")],

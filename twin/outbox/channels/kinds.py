@@ -31,7 +31,7 @@ CHANNELS: dict[str, Channel] = {
     Kind.SLACK: Channel(SlackForm, AppriseTransport, "people", _("To a channel, through an incoming webhook.")),
     Kind.DINGTALK: Channel(DingTalkForm, DingTalkTransport, "people", _("To a group, through its robot.")),
     Kind.WECOM: Channel(WeComForm, AppriseTransport, "people", _("To a group, through its robot.")),
-    Kind.MQTT: Channel(MqttForm, MqttTransport, "radio", _("To signal lamps, SCADA and other plant systems.")),
+    Kind.MQTT: Channel(MqttForm, MqttTransport, "radio", _("To signal lamps and plant systems.")),
     Kind.WEBHOOK: Channel(WebhookForm, WebhookTransport, "webhook", _("Signed JSON, to a program of your own.")),
     Kind.MONITOR: Channel(MonitorForm, MonitorTransport, "monitor", _("Tells you when the twin itself has stopped.")),
     Kind.APPRISE: Channel(ServiceForm, AppriseTransport, "send", _("Telegram, ntfy, text messages and many more.")),

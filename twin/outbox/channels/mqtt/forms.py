@@ -17,7 +17,7 @@ class MqttForm(ReceiverForm):
     )
     username = forms.CharField(label=_("User name"), required=False, max_length=200)
     password = SecretField(label=_("Password"), required=False, masked=True)
-    prefix = forms.CharField(
+    prefix = forms.CharField(  # type: ignore[assignment]  # Django takes declared fields off the class
         label=_("Topic prefix"),
         max_length=200,
         initial="workshop-twin",
