@@ -11,7 +11,7 @@ from workshop_twin.logs import LOGGING
 from workshop_twin.supervisor import exit_with_supervisor
 
 # These open no database, so they start without the apps.
-STANDALONE_COMMANDS = {"detect", "edge", "replay", "serve", "simulate", "train"}
+STANDALONE_COMMANDS = {"detect", "edge", "mend_labels", "replay", "serve", "simulate", "train"}
 
 USAGE = """\
 usage: workshop-twin COMMAND [options]
@@ -31,6 +31,7 @@ Work on recordings
   replay            Run the engine over recorded observations
   simulate          Make a simulated recording of a workshop, with its truth
   train             Train a model
+  mend_labels       Let the teacher model add the people that a data set's labels miss
 
 `workshop-twin COMMAND --help` lists a command's options."""
 
@@ -40,6 +41,7 @@ def main() -> None:
     if arguments in ([], ["-h"], ["--help"], ["help"]):
         print(USAGE)
         return
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before NumPy loads: its idle threads spin, for no gain here
     exit_with_supervisor()
     if arguments[0] in STANDALONE_COMMANDS:
         settings.configure(INSTALLED_APPS=["workshop_twin"], USE_I18N=False, TIME_ZONE=None, LOGGING=LOGGING)
