@@ -1,4 +1,4 @@
-"""The live map's script time a frame and draw calls with 5, 50 and 500 people, and its heap over a day.
+"""The live map's script time a frame with 500 people, its draw calls with 5, 50 and 500, and its heap over a day.
 
 Run as ``python -m benchmarks.map``. The page is the real one, with the demo's hall, in Chromium; its socket is replaced
 by ``map_feed.js``. Script time is the page's own CPU time, so a slow or busy graphics card does not enter it.
@@ -7,6 +7,7 @@ by ``map_feed.js``. Script time is the page's own CPU time, so a slow or busy gr
 import os
 import shutil
 import tempfile
+from itertools import product
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -17,7 +18,7 @@ from playwright.sync_api import Browser, CDPSession, Page, Route, sync_playwrigh
 
 FEED = Path(__file__).with_name("map_feed.js")
 CROWDS = (5, 50, 500)
-FRAMES = 96
+FRAMES = 48
 
 
 def demo_client() -> Client:
@@ -57,15 +58,18 @@ def metrics(session: CDPSession) -> dict[str, float]:
 
 
 def time_frames(page: Page, session: CDPSession) -> None:
-    print("view  heat map  people  script ms/frame  draw calls")
-    for mode in ("2d", "3d"):
-        for people, heat in [*((people, False) for people in CROWDS), (CROWDS[-1], True)]:
-            page.evaluate("([mode, heat]) => feed.choose(mode, heat)", [mode, heat])
-            page.evaluate("([people, frames]) => feed.play(people, frames)", [people, 24])
-            before = metrics(session)["ScriptDuration"]
-            calls = page.evaluate("([people, frames]) => feed.play(people, frames)", [people, FRAMES])
-            script_ms = (metrics(session)["ScriptDuration"] - before) * 1000 / FRAMES
-            print(f"{mode:4}  {'on' if heat else 'off':8}  {people:6}  {script_ms:15.2f}  {calls:10}", flush=True)
+    def play(people: int, frames: int) -> int:
+        return int(page.evaluate("([people, frames]) => feed.play(people, frames)", [people, frames]))
+
+    for mode, heat in product(("2d", "3d"), (False, True)):
+        page.evaluate("([mode, heat]) => feed.choose(mode, heat)", [mode, heat])
+        play(CROWDS[-1], 12)
+        before = metrics(session)["ScriptDuration"]
+        play(CROWDS[-1], FRAMES)
+        script_ms = (metrics(session)["ScriptDuration"] - before) * 1000 / FRAMES
+        print(f"{mode}{' with the heat map' * heat}, {CROWDS[-1]} people: {script_ms:.2f} ms a frame", flush=True)
+    for people in CROWDS:
+        print(f"3d with the heat map, {people} people: {play(people, 2)} draw calls", flush=True)
 
 
 def weigh_day(page: Page, session: CDPSession) -> None:

@@ -1,7 +1,7 @@
 // Stands in for the socket and the clock, so that the page does a 60 Hz screen's work however slowly it is drawn.
 
 const FRAMES_A_SNAPSHOT = 12;
-const RUSH_STEP_S = 15;
+const RUSH_STEP_S = 30;
 const LIFE_S = 600; // of a track: then the same walker has a new id
 const STATES = ["ok", "near", "over", "unknown", "under"];
 
@@ -18,6 +18,14 @@ window.WebSocket = class {
   }
   send() {}
   close() {}
+};
+
+// Every call is made, but no pixel is filled: in software that would take minutes, and it is no part of the script.
+const getContext = HTMLCanvasElement.prototype.getContext;
+HTMLCanvasElement.prototype.getContext = function (kind, options) {
+  const context = getContext.call(this, kind, options);
+  if (kind === "webgl2") context.enable(context.RASTERIZER_DISCARD);
+  return context;
 };
 
 function count(names, note) {
@@ -72,7 +80,7 @@ window.feed = {
 
   /** Real time at 60 frames and 5 snapshots a second. Resolves to the draw calls of the last frame. */
   play(people, frames) {
-    const texts = Array.from({ length: frames / FRAMES_A_SNAPSHOT }, () => {
+    const texts = Array.from({ length: Math.ceil(frames / FRAMES_A_SNAPSHOT) }, () => {
       time += 0.2;
       return snapshot(people);
     });
@@ -88,13 +96,12 @@ window.feed = {
     });
   },
 
-  /** An hour, as a snapshot for every 15 s and a frame for every 15 minutes. Resolves to what the GPU holds. */
+  /** An hour, as a snapshot for every 30 s and then a frame. Resolves to what the GPU holds. */
   async rush(people) {
     for (let second = 0; second < 3600; second += RUSH_STEP_S) {
       time += RUSH_STEP_S;
       clockMs += 200;
       socket.onmessage({ data: snapshot(people) });
-      if (second % 900 === 0) await frame();
     }
     await frame();
     return held;

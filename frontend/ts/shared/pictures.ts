@@ -1,6 +1,6 @@
 /** A camera's newest picture with its boxes, refreshed on a canvas. */
 
-import { ApiError, errorText, request, workshopApi } from "./api";
+import { ApiError, request, workshopApi } from "./api";
 import { el, fill } from "./dom";
 import { gettext } from "./i18n";
 import { formatMoment } from "./time";
@@ -59,7 +59,8 @@ export class CameraPicture {
       const now = (Date.parse(response.headers.get("Date") ?? "") || Date.now()) / 1000;
       return now - taken > OLD_S ? gettext("Last picture: %(time)s", { time: formatMoment(taken) }) : "";
     } catch (error) {
-      return error instanceof ApiError && error.status === 404 ? missing : errorText(error);
+      if (!(error instanceof ApiError)) return gettext("The picture could not be loaded.");
+      return error.status === 404 ? missing : error.message;
     }
   }
 
