@@ -1,5 +1,6 @@
 """Settings. Everything that differs between installations comes from the environment (docs/deployment.md)."""
 
+import sys
 import warnings
 from datetime import timedelta
 from pathlib import Path
@@ -14,6 +15,13 @@ from workshop_twin import logs
 from workshop_twin.home import find_home, secret_key
 
 env = environ.Env()
+for name, schemes in {
+    "TWIN_URL": ("https://", "http://"),
+    "DATABASE_URL": ("postgres://", "postgresql://", "sqlite://"),
+    "REDIS_URL": ("redis://", "rediss://", "unix://"),
+}.items():
+    if env.str(name, "") and not env.str(name).startswith(schemes):
+        sys.exit(f"{name} must start with {' or '.join(schemes)}")
 
 TWIN_HOME = find_home()
 MEDIA_ROOT = TWIN_HOME / "media"  # never served as a folder: every file goes through a view that checks the role

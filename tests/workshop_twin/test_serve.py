@@ -31,6 +31,11 @@ def test_a_busy_port_is_one_clear_line(server):
         assert_one_line(server.command("serve", "--port", server.port, check=False), f"Port {server.port} is in use")
 
 
+def test_a_mistyped_setting_is_one_clear_line(server):
+    server.environment["DATABASE_URL"] = "localhost/twin"
+    assert_one_line(server.command("serve", "--port", server.port, check=False), "DATABASE_URL must start with")
+
+
 def test_a_malformed_workshop_file_is_one_clear_line(server, tmp_path):
     (file := tmp_path / "hall.json").write_text(json.dumps(hall_document(time_zone="Mars")))
     done = server.command("serve", "--port", server.port, "--workshop", file, check=False)

@@ -1,8 +1,10 @@
 """Storing plans. Every change makes a new version, is audited, and reaches the running engine within a tick or two."""
 
 import hashlib
+import shutil
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 
 from django.db import IntegrityError, transaction
 from django.shortcuts import get_object_or_404
@@ -11,6 +13,7 @@ from django.utils.translation import gettext_noop
 
 from twin.accounts.audit import Actor, record
 from twin.accounts.models import Token
+from twin.layout.assets import asset_folder
 from twin.layout.changes import plan_changes
 from twin.layout.models import CameraLink, PlanVersion, Workshop, stored_plan
 from twin.plan.cameras import Camera
@@ -79,6 +82,7 @@ def delete_workshop(workshop: Workshop, actor: Actor) -> None:
     """Remove a workshop with its history and alarms. The audit log stays."""
     record(actor, gettext_noop("Workshop removed"), workshop, workshop=workshop)
     Token.objects.filter(workshop=workshop.slug, revoked=None).update(revoked=timezone.now())
+    transaction.on_commit(partial(shutil.rmtree, asset_folder(workshop.slug), ignore_errors=True))
     workshop.delete()
 
 

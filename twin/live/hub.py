@@ -9,7 +9,6 @@ from typing import Any
 from autobahn.exception import Disconnected
 from channels.db import database_sync_to_async
 from channels.layers import get_channel_layer
-from redis import RedisError
 
 from twin.accounts.admissions import lapsed
 from twin.layout.models import Workshop
@@ -75,7 +74,7 @@ class Hub:
                             await layer.group_send(GROUP, {"type": "snapshot", "workshop": workshop, "text": text})
                         retry_at = 0.0
                         continue
-                    except (RedisError, OSError) as error:
+                    except Exception as error:  # whatever is wrong with the layer, the map must go on
                         if not retry_at:
                             logger.warning("Cannot publish to Redis: %s", str(error) or "no answer")
                         retry_at = clock() + LAYER_RETRY_S
@@ -87,7 +86,7 @@ class Hub:
             try:
                 channel = channel or await layer.new_channel()
                 await layer.group_add(GROUP, channel)
-            except (RedisError, OSError) as error:
+            except Exception as error:
                 if not warned:
                     logger.warning("Cannot subscribe to Redis: %s", error)
                 warned = True

@@ -40,7 +40,7 @@ def run(*arguments):
     return out.getvalue(), err.getvalue()
 
 
-def test_a_round_trip_to_another_server_loses_only_the_password(saved):
+def test_a_round_trip_to_another_server_loses_only_the_password(saved, django_capture_on_commit_callbacks):
     run("import_workshop", saved(with_source(SECRET_URL)))
     workshop = Workshop.objects.get()
     backdrop = Backdrop(asset=store_asset("hall", PNG), top_left=(0, 8), size_m=(12, 8))
@@ -48,8 +48,9 @@ def test_a_round_trip_to_another_server_loses_only_the_password(saved):
     text, _ = run("export_workshop", "hall")
     assert "hunter2" not in text
     assert "camera.invalid/1" in text
-    asset_path("hall", backdrop.asset).unlink()
-    delete_workshop(workshop, None)
+    with django_capture_on_commit_callbacks(execute=True):
+        delete_workshop(workshop, None)
+    assert asset_path("hall", backdrop.asset) is None
 
     _, warnings = run("import_workshop", saved(text))
     assert "needs its password again" in warnings
