@@ -20,9 +20,12 @@ MISSED = 0.85
 MISSED_NEWCOMER = 2.0  # it has no record to set against a miss
 HIDDEN, HIDDEN_STILL = 0.2, 0.04  # of a miss, where something hides the place: a walker would have come out again
 # A box that is too weak to start a person still keeps one, above all one who has walked: furniture does not.
-KEEPS, KEEPS_WALKER = 0.1, 0.5
+SLACK, SLACK_PROVEN = 0.25, 0.6
 SAME_FIT, DISTINCT_FIT = 2.5, 6.5  # by how much a box suits its track better than another, in log likelihood
 SETTLED_COVER = 1.6  # someone who stood there a moment ago is far more likely hidden than gone
+NEG = 0.5
+FULL = 1.0
+TRUNK = 0.6
 CLEAR_COVER = 0.4  # detectors find people of whom this much lies in others' boxes
 
 
@@ -45,19 +48,21 @@ def copied(tracks: Tracks, views: Views, pairs: Pairs, hits: Pairs, missed: Flag
     return maxima(box, as_well, boxes)[hits.box]
 
 
-def found(tracks: Tracks, track: Ints, worths: Floats, doubled: Floats, copy: Floats) -> Floats:
+def found(tracks: Tracks, track: Ints, worths: Floats, news: Floats, copy: Floats) -> Floats:
     """The evidence of each box for its track."""
-    slack = (tracks.believed * np.where(tracks.walked, KEEPS_WALKER, KEEPS))[track] * (1 - doubled / 2)
+    slack = np.where(tracks.believed & tracks.proven, SLACK_PROVEN, SLACK)[track] * news
     evidence = (worths + slack) / (1 + slack)
-    return FOUND * np.where(evidence > 0, evidence * (1 - copy), evidence / 2)
+    return FOUND * np.where(evidence > 0, evidence * (1 - copy), evidence * NEG)
 
 
 def plainness(tracks: Tracks, views: Views, seen: Sightings, view: Ints, box: Ints) -> Floats:
     """How plainly each view should show its person, from 0 to 1, with these boxes of other people in the way."""
-    covered = sums(view, share_inside(views.rays[view], seen.rays[box]), len(views))
+    rays = views.rays[view]
+    trunk = rays + (rays[:, [2, 3, 0, 1]] - rays) * (1 - TRUNK) / 2
+    covered = sums(view, share_inside(trunk, seen.rays[box]), len(views))
     upright = np.minimum(tracks.height_m[views.track] / TOP_M[STANDING], 1) ** 2  # those who are down hide easily
     covered *= np.where(tracks.settled, SETTLED_COVER, 1)[views.track]
-    return np.interp(covered, (CLEAR_COVER, 1), (1, 0)) * np.interp(views.framed, (0.5, 0.9), (0, 1)) * upright
+    return np.interp(covered, (CLEAR_COVER, FULL), (1, 0)) * np.interp(views.framed, (0.5, 0.9), (0, 1)) * upright
 
 
 def missed(tracks: Tracks, track: Ints, plain: Floats) -> Floats:

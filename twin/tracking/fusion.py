@@ -5,10 +5,11 @@ import numpy as np
 from twin.tracking import belief, ellipses
 from twin.tracking.agreement import Agreement, Looks
 from twin.tracking.bodies import TOP_M, locate
+from twin.tracking.clutter import Clutter
 from twin.tracking.frames import LOOK_S, Round
 from twin.tracking.matching import assign, reconsider, weigh
 from twin.tracking.newcomers import newcomers
-from twin.tracking.overlaps import overlapping
+from twin.tracking.overlaps import overlapping, share_inside
 from twin.tracking.rig import Rig
 from twin.tracking.scores import ScoreScales
 from twin.tracking.tables import maxima, sums
@@ -16,8 +17,12 @@ from twin.tracking.tracks import Tracks
 from twin.tracking.views import expect
 
 OUTLIER = 6.0  # squared deviations, past which a box pulls no harder
-WEAKEST_NEWCOMER = -0.2  # such boxes never make a person, but their track keeps a passer-by's from sticking to them
+BL = 0.0
+DS = 1.0
+FAMP = 1.0
+PROOF = 0.75
 WALKED_M = 2.0
+HIDE = 0.3
 CHEST_M = 1.1
 SLOW_S = 0.3  # between frames this far apart, people move as far as they stand apart
 
@@ -25,17 +30,21 @@ SLOW_S = 0.3  # between frames this far apart, people move as far as they stand 
 class Fusion:
     """Making it decides which box is whose; the methods then change the tracks, in the order in which they stand."""
 
-    def __init__(self, tracks: Tracks, frames: Round, rig: Rig, agreement: Agreement, scales: ScoreScales) -> None:
+    def __init__(self, tracks: Tracks, frames: Round, rig: Rig, agreement: Agreement, scales: ScoreScales, clutter: Clutter) -> None:
         self._tracks, self._frames, self._rig, self._agreement = tracks, frames, rig, agreement
         self._error = agreement.error_m[:, None] ** 2 * ellipses.ROUND
         self._seen = seen = locate(rig.boxes(frames.frames), rig)
         seen.spread += self._error[seen.camera, None]
         self._strength = scales.strength(seen.camera, seen.score)
+        seen.spread *= (1 + BL * (1 - self._strength))[:, None, None]
         self._worth = belief.worth(seen, self._strength, agreement.trust[seen.camera])
+
+        self._news = (1 - clutter.familiar(seen)) * (1 - DS * seen.doubled) * seen.likeness
+        rank = np.where(self._strength > 0, self._strength, self._strength - FAMP * (1 - self._news))
 
         self._views = views = expect(tracks, rig, frames, agreement.error_m)
         view, box = overlapping(views.camera, views.search, seen.camera, seen.rays)
-        pairs = weigh(tracks, views, seen, self._strength, view, box)
+        pairs = weigh(tracks, views, seen, rank, view, box)
         if len(frames.cameras) > 1 and frames.period_s.max() > SLOW_S:
             pairs = reconsider(tracks, views, seen, self._strength, pairs, view, box)
         self._hits = hits = assign(pairs, views)
@@ -51,13 +60,17 @@ class Fusion:
         self._in_sight = rig.sees(self._lost.camera, self._lost.xy, CHEST_M)
         self._plain = belief.plainness(tracks, views, seen, view[hiding], box[hiding])[lost] * self._in_sight
 
-        people = tracks.believed[self._track] & (seen.doubled[hits.box] == 0)
+        lonely = self._strength <= 0
+        if lonely.any():
+            lonely[box[tracks.believed[views.track[view]] & (share_inside(seen.rays[box], views.rays[view]) > 0.2)]] = False
+        clutter.learn(seen, lonely, frames)
+        people = tracks.believed[self._track] & (self._worth[hits.box] > 0)
         scales.learn(self._camera[people], seen.score[hits.box[people]])
 
     def weigh_evidence(self) -> None:
         tracks, track, lost, looks = self._tracks, self._track, self._lost, self._frames.looks
         worth = self._worth[self._hits.box]
-        found = belief.found(tracks, track, worth, self._seen.doubled[self._hits.box], self._copy)
+        found = belief.found(tracks, track, worth, self._news[self._hits.box], self._copy)
         found *= looks[self._camera]
         missed = belief.missed(tracks, lost.track, self._plain * self._agreement.alertness[lost.camera])
         missed *= looks[lost.camera] * (self._in_sight | (lost.camera == tracks.camera[lost.track]))
@@ -72,7 +85,23 @@ class Fusion:
         tracks.correct(track, hits.offset, spread, self._frames.age_s[self._camera])
         change_m = sums(track, TOP_M[hits.posture] - tracks.height_m[track], len(tracks))
         tracks.height_m += change_m / (np.bincount(track, minlength=len(tracks)) + 2)
-        tracks.walked |= tracks.believed & (np.hypot(*(tracks.state[:, :2] - tracks.origin).T) > WALKED_M)
+        walked = np.hypot(*(tracks.state[:, :2] - tracks.origin).T) > WALKED_M
+        tracks.proven |= tracks.believed & (walked | (tracks.support > PROOF))
+
+    def shelter(self) -> None:
+        """A walker who went behind something and does not come out has stopped there."""
+        tracks, lost = self._tracks, self._lost
+        tracks.hideout[self._track] = np.nan
+        unseen = tracks.believed & (np.bincount(lost.track, minlength=len(tracks)) > 0) & (HIDE > 0)
+        unseen[self._track] = False
+        if not unseen.any():
+            return
+        plain = maxima(lost.track, self._plain, len(tracks))
+        hidden, known = unseen & (plain < HIDE), np.isfinite(tracks.hideout[:, 0])
+        tracks.hideout[hidden & ~known] = tracks.state[hidden & ~known, :2]
+        tracks.hideout[hidden] += (tracks.state[hidden, :2] - tracks.hideout[hidden]) / 3
+        overdue = unseen & known & (plain > 0.8)
+        tracks.state[overdue, :2], tracks.state[overdue, 2:] = tracks.hideout[overdue], 0
 
     def keep_time(self) -> None:
         tracks, views, frames = self._tracks, self._views, self._frames
@@ -101,6 +130,6 @@ class Fusion:
         return Looks.joined([found, missed])
 
     def newcomers(self, first_key: int) -> Tracks | None:
-        spare = (self._worth > 0) | ((self._strength > WEAKEST_NEWCOMER) & (self._seen.doubled == 0))
+        spare = (self._worth > 0) | ((self._strength + belief.SLACK * self._news > 0) & (self._seen.doubled == 0))
         spare[self._hits.box] = False
         return newcomers(self._seen[spare], self._worth[spare], first_key, self._frames) if spare.any() else None

@@ -1,7 +1,9 @@
 """Boxes that are no known person's, gathered into one newcomer for each place."""
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from twin.tracking import belief, ellipses
 from twin.tracking.bodies import TOP_M, Sightings
@@ -10,6 +12,9 @@ from twin.tracking.tables import maxima, sums
 from twin.tracking.tracks import Tracks
 from vision.arrays import Floats, Ints
 
+MISSING_SUPPORT = 0.5
+R0 = 1.0
+RETURN_M = 2.5
 NEIGHBOURS = 12
 FARTHEST_M = 4.0
 GATE = 13.0  # squared deviations
@@ -30,6 +35,18 @@ def newcomers(seen: Sightings, worths: Floats, first_key: int, frames: Round) ->
     tracks.support = sums(group, frames.looks[seen.camera] * LOOK_S, count)
     tracks.height_m = maxima(group, TOP_M[posture], count)
     return tracks
+
+
+def recognise(tracks: Tracks, shown: Ints) -> None:
+    """Someone who turns up beside the place where another went out of sight is that person, not one more."""
+    missing = np.flatnonzero((tracks.id > 0) & (tracks.missed_s > 0) & (tracks.support < MISSING_SUPPORT))
+    if len(missing) and len(shown):
+        reach_m = np.minimum(R0 + tracks.missed_s[missing], RETURN_M)
+        apart = cdist(tracks.origin[shown], tracks.state[missing, :2]) / reach_m
+        new, old = linear_sum_assignment(np.minimum(apart, 1))
+        new, old = shown[new[apart[new, old] < 1]], missing[old[apart[new, old] < 1]]
+        tracks.id[new], tracks.proven[new] = tracks.id[old], tracks.proven[old]
+        tracks.id[old], tracks.believed[old], tracks.log_odds[old] = 0, False, belief.FORGOTTEN
 
 
 def _gather(cameras: Ints, xy: Floats, spread: Floats) -> Ints:

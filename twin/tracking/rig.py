@@ -13,7 +13,7 @@ from twin.tracking.tables import Table
 from vision.arrays import Flags, Floats, Ints
 from vision.camera import CameraModel
 
-LOWEST_SCORE = 0.1
+LOWEST_SCORE = 0.15
 BORDER = 0.005  # of the picture's side: a box's edge this near the border may be the border's doing
 EDGE_MIDDLES = np.array(  # corners to the middles of the left, top, right and bottom edges
     [[2, 0, 1, 0, 0, 0, 1, 0], [0, 1, 0, 2, 0, 1, 0, 0], [0, 0, 1, 0, 2, 0, 1, 0], [0, 1, 0, 0, 0, 1, 0, 2]]

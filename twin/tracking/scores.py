@@ -10,7 +10,8 @@ from vision.arrays import Floats, Ints
 
 # The usual score of a person is kept within these, so that a scene without people cannot make furniture count,
 # and no detector needs more than 0.5 for a box to speak for a person.
-USUAL = (0.55, 0.98)
+USUAL = (0.6, 0.98)
+DOUBTFUL, MOST_DOUBTFUL = 0.62, 0.5
 FIRST_GUESS = 0.7
 MEMORY = 300  # boxes
 
@@ -27,14 +28,14 @@ class ScoreScales(Table):
         return cls(np.full(cameras, FIRST_GUESS), np.full(cameras, 3.0))
 
     def strength(self, cameras: Ints, scores: Floats) -> Floats:
-        """1 for a person's usual score or better, 0 for half of it, and down to -1 for less.
+        """1 for a person's usual score or better, 0 for a doubtful one, and down to -1 for less.
 
         It rises with the log odds, as a detector whose scores crowd towards 1 says much with its last hundredths.
         """
         usual = self.usual[cameras]
-        doubtful = _logit(usual / 2)
-        rising = (_logit(np.minimum(scores, usual)) - doubtful) / (_logit(usual) - doubtful)
-        return np.where(rising > 0, rising, 2 * scores / usual - 1)
+        doubtful = np.minimum(DOUBTFUL * usual, MOST_DOUBTFUL)
+        rising = (_logit(np.minimum(scores, usual)) - _logit(doubtful)) / (_logit(usual) - _logit(doubtful))
+        return np.where(rising > 0, rising, scores / doubtful - 1)
 
     def learn(self, cameras: Ints, scores: Floats) -> None:
         """Take in the scores of boxes that are believed to be people."""

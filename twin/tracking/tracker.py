@@ -10,10 +10,12 @@ from twin.observations import Observation
 from twin.plan.workshop import Plan
 from twin.tracking import belief
 from twin.tracking.agreement import Agreement, Looks
+from twin.tracking.clutter import Clutter
 from twin.tracking.coverage import Coverage
 from twin.tracking.frames import Frame, Round, in_rounds
 from twin.tracking.fusion import Fusion
 from twin.tracking.health import LATE_S, SILENT_S
+from twin.tracking.newcomers import recognise
 from twin.tracking.rig import Rig
 from twin.tracking.scores import ScoreScales
 from twin.tracking.tracks import Tracks
@@ -40,6 +42,7 @@ class Tracker:
     def __init__(self, plan: Plan, coverage: Coverage) -> None:
         self._rig = Rig(plan, coverage)
         self._agreement, self._scales = Agreement.fresh(len(self._rig)), ScoreScales.fresh(len(self._rig))
+        self._clutter = Clutter.fresh(len(self._rig))
         self._area = _area(plan)
         self._keys = self._ids = 0
         self._waiting: list[tuple[Observation, float]] = []
@@ -52,6 +55,7 @@ class Tracker:
         rows = np.array([same.get(slug, len(old)) for slug in new.slugs], int)
         self._agreement = Agreement.joined([self._agreement, Agreement.fresh(1)])[rows]
         self._scales = ScoreScales.joined([self._scales, ScoreScales.fresh(1)])[rows]
+        self._clutter = Clutter.joined([self._clutter, Clutter.fresh(1)])[rows]
         self._latest = np.append(self._latest, -np.inf)[rows]
         renumbered = np.array([*(new.numbers.get(slug, NO_CAMERA) for slug in old.slugs), NO_CAMERA])
         self._tracks.camera = renumbered[self._tracks.camera]
@@ -78,6 +82,8 @@ class Tracker:
         xy = tracks.state[:, :2] + tracks.state[:, 2:] * min(max(now - self._time, 0), FORECAST_S)
         shown = tracks.believed & (carried_m < CARRY_M) & (tracks.outside_s < -0.02)
         shown &= shapely.intersects_xy(self._area, xy[:, 0], xy[:, 1])
+        recognise(tracks, np.flatnonzero(shown & (tracks.id == 0)))
+        shown &= tracks.believed
         named = np.flatnonzero(shown & (tracks.id == 0))
         tracks.id[named] = self._ids + 1 + np.arange(len(named))
         self._ids += len(named)
@@ -102,9 +108,10 @@ class Tracker:
         if frames.time > self._time:
             self._tracks.advance(min(frames.time - self._time, LONGEST_STEP_S))
         self._time, self._latest = frames.time, np.maximum(self._latest, frames.times)
-        fusion = Fusion(self._tracks, frames, self._rig, self._agreement, self._scales)
+        fusion = Fusion(self._tracks, frames, self._rig, self._agreement, self._scales, self._clutter)
         fusion.weigh_evidence()
         fusion.move()
+        fusion.shelter()
         fusion.keep_time()
         if len(self._rig) > 1:
             self._compare(fusion.looks())

@@ -15,7 +15,7 @@ WAITING_AGILITY = 0.03  # of someone who stood still when last seen
 MOMENTUM_S = 6.0
 PACE_SD = 0.9  # m/s along each axis, of someone seen for the first time
 STILL_M_S = 0.45
-SETTLE_S = 3.0
+SETTLE_S = 2.0
 TERMS = np.array([[0, 1, 3, 4], [1, 2, 4, 5], [3, 4, 6, 7], [4, 5, 7, 8]])  # three ellipses as one 4×4 matrix
 
 
@@ -30,7 +30,8 @@ class Tracks(Table):
     support: Floats  # how many cameras have been finding it in the last second or so
     height_m: Floats  # in its present posture
     origin: Floats
-    walked: Flags
+    hideout: Floats  # where it was hidden since it was last found; NaN if nowhere
+    proven: Flags  # it has walked, or had clear boxes for a while: furniture does neither
     born: Floats
     seen_at: Floats
     camera: Ints  # the one that found it last
@@ -52,7 +53,8 @@ class Tracks(Table):
             support=np.zeros(count),
             height_m=np.zeros(count),
             origin=xy,
-            walked=np.zeros(count, bool),
+            hideout=np.full((count, 2), np.nan),
+            proven=np.zeros(count, bool),
             born=times,
             seen_at=times.copy(),
             camera=cameras,
