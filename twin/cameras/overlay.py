@@ -34,7 +34,8 @@ def overlay(plan: Plan, model: CameraModel) -> Overlay:
     xs, ys = (np.arange(np.ceil(low / step_m) * step_m, high, step_m) for low, high in ((left, right), (bottom, top)))
     grid = [*([(x, bottom), (x, top)] for x in xs), *([(left, y), (right, y)] for y in ys)]
     fixtures: list[BaseGeometry] = [shapely.LinearRing(machine.polygon) for machine in plan.machines]
-    fixtures += list(shapely.linestrings(np.reshape([(wall.start, wall.end) for wall in plan.walls], (-1, 2, 2))))
+    walls = np.reshape([(wall.start, wall.end) for wall in plan.walls], (-1, 2, 2))
+    fixtures += np.asarray(shapely.linestrings(walls)).tolist()
     area = in_view.buffer(step_m / SAMPLES)
 
     def drawn(lines: Sequence[BaseGeometry]) -> list[Ring]:

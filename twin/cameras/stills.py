@@ -19,6 +19,7 @@ from vision.video.addresses import PROTOCOLS, is_recording, scheme_of
 from vision.video.sources import Probe, probe
 
 FRESH_S = 10.0
+EDGE_START_S = 8.0  # an edge needs a few seconds to learn of a new camera and open it
 MOST_DRAFTS = 8
 MOST_PIXELS = 40_000_000
 SAME_SHAPE = 0.02
@@ -45,6 +46,10 @@ def take_still(camera: Camera, link: CameraLink) -> Still:
             return _store(link, probed_jpeg(found), found.size_wh)
         except InputError as error:  # some cameras admit one viewer only, and the edge is that one
             failure = error
+    elif link.source:
+        deadline = time.monotonic() + EDGE_START_S
+        while not fresh_picture(link) and time.monotonic() < deadline:
+            time.sleep(0.2)
     if picture := fresh_picture(link):
         return _store(link, picture.jpeg, _full_size(camera, picture.size_wh))
     raise failure

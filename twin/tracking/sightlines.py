@@ -84,7 +84,8 @@ class Sightlines:
         spots = self.model.to_floor(np.stack(np.meshgrid(steps, steps), axis=-1) * self.model.image_size, height_m)
         if np.isnan(spots).any():
             return in_range
-        return in_range.intersection(shapely.box(*(spots.min(axis=0) - 0.5), *(spots.max(axis=0) + 0.5)))
+        in_view: BaseGeometry = shapely.box(*(spots.min(axis=0) - 0.5), *(spots.max(axis=0) + 0.5))
+        return in_range.intersection(in_view)
 
 
 def _distances(edges: Floats, eye: Floats) -> Floats:

@@ -1,3 +1,4 @@
+import threading
 import time
 from io import BytesIO
 
@@ -107,6 +108,12 @@ def test_a_still_is_never_an_old_picture_or_a_broken_file_and_is_turned_upright(
     turned = Image.Exif()
     turned[0x0112] = 6
     assert take(safety, jpeg((90, 160), exif=turned)).json()["image_size"] == [160, 90]
+
+
+def test_a_still_of_a_new_usb_camera_waits_for_its_edge(safety):
+    safety.patch(CAMERA, {"source": {"kind": "usb", "usb": 0}})
+    threading.Timer(0.3, edge_sends, [jpeg()]).start()
+    assert safety.get(take(safety).json()["url"]).content == jpeg()
 
 
 def test_a_still_of_a_video_has_the_videos_own_size(safety, upload, clip):
