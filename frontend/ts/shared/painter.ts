@@ -76,14 +76,17 @@ export class PlanPainter {
   }
 
   setPlan(plan: Plan, views: Record<string, CameraView> = this.views): void {
+    // The editor sets a plan for every frame of a drag, and cutting doors out of thousands of walls is slow.
+    if (plan.walls !== this.plan?.walls || plan.doors !== this.plan.doors) {
+      this.wallsByThickness.clear();
+      for (const wall of standingWalls(plan.walls, plan.doors)) {
+        const alike = this.wallsByThickness.get(wall.thickness_m);
+        if (alike) alike.push(wall);
+        else this.wallsByThickness.set(wall.thickness_m, [wall]);
+      }
+    }
     this.plan = plan;
     this.views = views;
-    this.wallsByThickness.clear();
-    for (const wall of standingWalls(plan.walls, plan.doors)) {
-      const alike = this.wallsByThickness.get(wall.thickness_m);
-      if (alike) alike.push(wall);
-      else this.wallsByThickness.set(wall.thickness_m, [wall]);
-    }
     const url = plan.backdrop && assetUrl(plan.backdrop.asset);
     if (url && this.backdrop.getAttribute("src") !== url) this.backdrop.src = url;
     this.view.redraw();
