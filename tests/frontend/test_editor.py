@@ -120,10 +120,10 @@ def test_zones_go_out_and_come_back_as_geojson(page, site, workshop):
         page.get_by_role("link", name="Export zones").click()
     zones = json.loads(download.value.path().read_text())
     zones["features"][0]["properties"]["max_people"] = 7
-    zones["features"][1]["properties"] = {"name": "Copy"}
+    zones["features"][1]["properties"] = {"name": "STORE!"}  # another name, from which the same slug is made
     choose(page, "zones.geojson", b"{")
     expect(page.get_by_role("dialog")).to_contain_text("Not valid JSON")
     choose(page, "zones.geojson", json.dumps(zones).encode())
     page.get_by_role("button", name="Use these zones").click()
     limits = {zone.slug: zone.max_people for zone in saved(editor, workshop).zones}
-    assert limits == {"press": 7, "store": 5, "copy": None}
+    assert limits == {"press": 7, "store": 5, "store-2": None}

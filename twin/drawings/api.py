@@ -137,4 +137,4 @@ class GeoJsonView(UploadView):
             floor = parse_plan({"slug": workshop, "name": workshop, "floor": given["floor"]}).floor
         imported = import_zones(given["file"].read(), floor)
         zones = [zone.model_dump(mode="json", exclude_unset=True) for zone in imported.zones]
-        return Response({"zones": zones, "notes": imported.notes})
+        return Response({"zones": zones, "notes": imported.notes, "made_slugs": imported.made_slugs})

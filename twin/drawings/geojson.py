@@ -28,6 +28,7 @@ PROPERTIES = {name.replace("_", ""): name for name in Zone.model_fields if name 
 class Imported:
     zones: list[Zone] = field(default_factory=list)  # with only what the file gave set
     notes: list[str] = field(default_factory=list)
+    made_slugs: list[str] = field(default_factory=list)  # not from the file, so they identify no existing zone
 
 
 def export_zones(plan: Plan) -> dict[str, Any]:
@@ -122,7 +123,7 @@ def _properties(feature: dict[str, Any], notes: list[str]) -> dict[str, Any]:
         raise InputError("Not GeoJSON: “properties” must be an object.")
     found = {}
     for key, value in (given or {}).items():
-        value = " ".join(value.split()) or None if isinstance(value, str) else value
+        value = re.sub(r"[\s\x00-\x1f\x7f]+", " ", value).strip() or None if isinstance(value, str) else value
         if (name := PROPERTIES.get(re.sub(r"[\W_]", "", key).lower())) is None:
             notes.append(_("The property “%(key)s” means nothing here and was left out.") % {"key": key[:50]})
         elif value is not None or Zone.model_fields[name].default is None:
@@ -154,10 +155,10 @@ def _zone(shape: shapely.Polygon, properties: dict[str, Any], floor: shapely.Geo
     if len(polygon) > MOST_CORNERS:
         polygon = corners(outline)
         result.notes.append(_("“%(name)s” had too many corners and was simplified.") % {"name": name})
-    slug = properties.get("slug", "")
-    if not re.fullmatch(r"[-\w]{1,50}", slug, re.ASCII):
-        slug = slugify(name)[:40] or "zone"
-    slug = unused_slug(slug, {zone.slug for zone in result.zones})
+    given = properties.get("slug", "")
+    wanted = given if re.fullmatch(r"[-\w]{1,50}", given, re.ASCII) else slugify(name)[:40] or "zone"
+    if (slug := unused_slug(wanted, {zone.slug for zone in result.zones})) != given:
+        result.made_slugs.append(slug)
     try:
         return Zone.model_validate(properties | {"slug": slug, "polygon": polygon})
     except ValidationError as error:

@@ -93,6 +93,7 @@ class ConflictsSerializer(Fields):
 class ImportedZonesSerializer(Fields):
     zones = serializers.ListField(child=serializers.DictField())
     notes = serializers.ListField(child=serializers.CharField())
+    made_slugs = serializers.ListField(child=serializers.CharField(), help_text="Those that the file did not give.")
 
 
 class ZonesUploadSerializer(UploadSerializer):
