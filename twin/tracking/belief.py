@@ -1,6 +1,6 @@
 """Is a track a person? Boxes speak for it, and their absence against it where a camera had it in plain view.
 
-Evidence is in log odds for each look. A clear box outweighs two cameras that miss the person, since no plan holds
+Evidence is in log odds for each look. A clear box outweighs two cameras that miss a known person, since no plan holds
 everything that blocks a view, and an undercount is the dangerous error.
 """
 
@@ -19,13 +19,11 @@ FOUND = 2.2
 MISSED = 0.85
 MISSED_NEWCOMER = 2.0  # it has no record to set against a miss
 HIDDEN, HIDDEN_STILL = 0.2, 0.04  # of a miss, where something hides the place: a walker would have come out again
-# A box that is too weak to start a person still keeps one, above all one who has walked: furniture does not.
+# How far below doubtful a box still counts, unless it is clutter or a double: more so for a proven person.
 SLACK, SLACK_PROVEN = 0.25, 0.6
 SAME_FIT, DISTINCT_FIT = 2.5, 6.5  # by how much a box suits its track better than another, in log likelihood
 SETTLED_COVER = 1.6  # someone who stood there a moment ago is far more likely hidden than gone
-NEG = 0.5
-FULL = 1.0
-TRUNK = 0.6
+TRUNK = 0.6  # of a box's width and height: the part that a detector needs to see
 CLEAR_COVER = 0.4  # detectors find people of whom this much lies in others' boxes
 
 
@@ -49,10 +47,10 @@ def copied(tracks: Tracks, views: Views, pairs: Pairs, hits: Pairs, missed: Flag
 
 
 def found(tracks: Tracks, track: Ints, worths: Floats, news: Floats, copy: Floats) -> Floats:
-    """The evidence of each box for its track."""
+    """The evidence of each box for its track. ``news`` is 0 for a box that would be there without the person."""
     slack = np.where(tracks.believed & tracks.proven, SLACK_PROVEN, SLACK)[track] * news
     evidence = (worths + slack) / (1 + slack)
-    return FOUND * np.where(evidence > 0, evidence * (1 - copy), evidence * NEG)
+    return FOUND * np.where(evidence > 0, evidence * (1 - copy), evidence / 2)
 
 
 def plainness(tracks: Tracks, views: Views, seen: Sightings, view: Ints, box: Ints) -> Floats:
@@ -62,7 +60,7 @@ def plainness(tracks: Tracks, views: Views, seen: Sightings, view: Ints, box: In
     covered = sums(view, share_inside(trunk, seen.rays[box]), len(views))
     upright = np.minimum(tracks.height_m[views.track] / TOP_M[STANDING], 1) ** 2  # those who are down hide easily
     covered *= np.where(tracks.settled, SETTLED_COVER, 1)[views.track]
-    return np.interp(covered, (CLEAR_COVER, FULL), (1, 0)) * np.interp(views.framed, (0.5, 0.9), (0, 1)) * upright
+    return np.interp(covered, (CLEAR_COVER, 1), (1, 0)) * np.interp(views.framed, (0.5, 0.9), (0, 1)) * upright
 
 
 def missed(tracks: Tracks, track: Ints, plain: Floats) -> Floats:

@@ -26,7 +26,7 @@ TOP_M, TOP_SD, LOW_M, LOW_SD, RADIUS_M, RADIUS_SD = np.array(
 ).T
 PRIOR = np.log([1.0, 0.03, 0.06, 0.03])
 BEHIND_SOMETHING = np.log(0.7)  # the prior of hidden legs where a machine or another person is in front of them
-EDGE_SD_M = 0.045
+EDGE_SD_M = 0.05
 EDGE_SD_PX = 1.0
 CUT_SHARE = 0.3  # of a body, that the picture's border typically takes
 SMALLEST_M = 0.4  # a box whose longer side is less than this holds no one, even curled up

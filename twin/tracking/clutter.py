@@ -17,6 +17,7 @@ from vision.arrays import Flags, Floats, Ints
 CELLS = 8191  # for each camera; boxes are hashed into them by place and shape
 PRIMES = np.array([1, 89, 1777, 5021])
 LEARN_S, FORGET_S = 1.0, 40.0
+KNOWN = 0.3  # of the level that a box would reach by always being there
 
 
 @dataclass
@@ -31,7 +32,7 @@ class Clutter(Table):
 
     def familiar(self, seen: Sightings) -> Floats:
         """From 0 for a box that is news to 1 for one that is always there."""
-        return np.minimum(self.level[seen.camera, _cells(seen.rays)] / (FAM * seen.score**3), 1)
+        return np.minimum(self.level[seen.camera, _cells(seen.rays)] / (KNOWN * seen.score**3), 1)
 
     def learn(self, seen: Sightings, lonely: Flags, frames: Round) -> None:
         """Take in the doubtful boxes that no counted person is near."""
@@ -39,9 +40,6 @@ class Clutter(Table):
         camera, cell = seen.camera[lonely], _cells(seen.rays[lonely])
         rise = np.maximum(seen.score[lonely] ** 3 - self.level[camera, cell], 0)
         self.level[camera, cell] += rise * np.minimum(frames.period_s[camera] / LEARN_S, 1)
-
-
-FAM = 0.3
 
 
 def _cells(rays: Floats) -> Ints:

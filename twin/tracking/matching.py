@@ -69,7 +69,7 @@ def reconsider(
     """Weigh again, each camera now guided by where the others' first choices put the people."""
     hits = assign(pairs, views)
     weight = ellipses.inverse(sightings.spread[hits.box, hits.posture])
-    weight *= GUIDANCE * (1 + strength[hits.box, None]) / 2
+    weight *= GUIDANCE * np.maximum(1 + strength[hits.box, None], 0) / 2
     own = np.zeros((len(views), 5))
     own[hits.view] = np.hstack([weight, ellipses.times(weight, hits.offset)])
     others = sums(views.track, own, len(tracks))[views.track] - own

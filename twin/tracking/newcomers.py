@@ -13,8 +13,7 @@ from twin.tracking.tracks import Tracks
 from vision.arrays import Floats, Ints
 
 MISSING_SUPPORT = 0.5
-R0 = 1.0
-RETURN_M = 2.5
+BESIDE_M = (1.0, 2.5)  # at once, and at most: the reach grows at a walking pace
 NEIGHBOURS = 12
 FARTHEST_M = 4.0
 GATE = 13.0  # squared deviations
@@ -41,7 +40,7 @@ def recognise(tracks: Tracks, shown: Ints) -> None:
     """Someone who turns up beside the place where another went out of sight is that person, not one more."""
     missing = np.flatnonzero((tracks.id > 0) & (tracks.missed_s > 0) & (tracks.support < MISSING_SUPPORT))
     if len(missing) and len(shown):
-        reach_m = np.minimum(R0 + tracks.missed_s[missing], RETURN_M)
+        reach_m = np.minimum(BESIDE_M[0] + tracks.missed_s[missing], BESIDE_M[1])
         apart = cdist(tracks.origin[shown], tracks.state[missing, :2]) / reach_m
         new, old = linear_sum_assignment(np.minimum(apart, 1))
         new, old = shown[new[apart[new, old] < 1]], missing[old[apart[new, old] < 1]]

@@ -11,7 +11,8 @@ from vision.arrays import Floats, Ints
 # The usual score of a person is kept within these, so that a scene without people cannot make furniture count,
 # and no detector needs more than 0.5 for a box to speak for a person.
 USUAL = (0.6, 0.98)
-DOUBTFUL, MOST_DOUBTFUL = 0.62, 0.5
+DOUBTFUL = 0.62  # of the usual score: such a box speaks neither for a person nor against
+MOST_DOUBTFUL = 0.5
 FIRST_GUESS = 0.7
 MEMORY = 300  # boxes
 

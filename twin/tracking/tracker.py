@@ -9,15 +9,14 @@ import shapely
 from twin.observations import Observation
 from twin.plan.workshop import Plan
 from twin.tracking import belief
-from twin.tracking.agreement import Agreement, Looks
-from twin.tracking.clutter import Clutter
+from twin.tracking.agreement import Looks
 from twin.tracking.coverage import Coverage
 from twin.tracking.frames import Frame, Round, in_rounds
 from twin.tracking.fusion import Fusion
 from twin.tracking.health import LATE_S, SILENT_S
+from twin.tracking.learning import Learning
 from twin.tracking.newcomers import recognise
 from twin.tracking.rig import Rig
-from twin.tracking.scores import ScoreScales
 from twin.tracking.tracks import Tracks
 from vision.arrays import Floats, Ints
 
@@ -25,6 +24,7 @@ CARRY_M = 2.5  # how far a hidden walker is carried on; past that their place is
 RETURN_S = 3.0  # someone who steps out of every picture keeps their id for this long
 FORECAST_S = 1.0
 MARGIN_M = 0.75  # round the floor, so that an error of place does not lose someone who stands by a wall
+JITTER_S = 0.02
 AUDIT_S = 0.45
 LONGEST_STEP_S = SILENT_S + RETURN_S
 NO_CAMERA = -1
@@ -41,8 +41,7 @@ class People:
 class Tracker:
     def __init__(self, plan: Plan, coverage: Coverage) -> None:
         self._rig = Rig(plan, coverage)
-        self._agreement, self._scales = Agreement.fresh(len(self._rig)), ScoreScales.fresh(len(self._rig))
-        self._clutter = Clutter.fresh(len(self._rig))
+        self._learning = Learning.fresh(len(self._rig))
         self._area = _area(plan)
         self._keys = self._ids = 0
         self._waiting: list[tuple[Observation, float]] = []
@@ -53,9 +52,7 @@ class Tracker:
         old, new = self._rig, Rig(plan, coverage)
         same = {slug: n for n, slug in enumerate(old.slugs) if new.model(slug) is old.models[n]}
         rows = np.array([same.get(slug, len(old)) for slug in new.slugs], int)
-        self._agreement = Agreement.joined([self._agreement, Agreement.fresh(1)])[rows]
-        self._scales = ScoreScales.joined([self._scales, ScoreScales.fresh(1)])[rows]
-        self._clutter = Clutter.joined([self._clutter, Clutter.fresh(1)])[rows]
+        self._learning = self._learning.renumbered(rows)
         self._latest = np.append(self._latest, -np.inf)[rows]
         renumbered = np.array([*(new.numbers.get(slug, NO_CAMERA) for slug in old.slugs), NO_CAMERA])
         self._tracks.camera = renumbered[self._tracks.camera]
@@ -80,7 +77,7 @@ class Tracker:
         self._stepped = now
         carried_m = tracks.missed_s * tracks.speed
         xy = tracks.state[:, :2] + tracks.state[:, 2:] * min(max(now - self._time, 0), FORECAST_S)
-        shown = tracks.believed & (carried_m < CARRY_M) & (tracks.outside_s < -0.02)
+        shown = tracks.believed & (carried_m < CARRY_M) & (tracks.outside_s < -JITTER_S)
         shown &= shapely.intersects_xy(self._area, xy[:, 0], xy[:, 1])
         recognise(tracks, np.flatnonzero(shown & (tracks.id == 0)))
         shown &= tracks.believed
@@ -94,7 +91,7 @@ class Tracker:
 
     def disagreeing(self) -> frozenset[str]:
         """The cameras that steadily put people elsewhere than the others do."""
-        return frozenset(self._rig.slugs[camera] for camera in np.flatnonzero(self._agreement.disagrees))
+        return frozenset(self._rig.slugs[camera] for camera in np.flatnonzero(self._learning.agreement.disagrees))
 
     def _forget(self, now: float) -> None:
         self._tracks = Tracks.none()
@@ -108,11 +105,8 @@ class Tracker:
         if frames.time > self._time:
             self._tracks.advance(min(frames.time - self._time, LONGEST_STEP_S))
         self._time, self._latest = frames.time, np.maximum(self._latest, frames.times)
-        fusion = Fusion(self._tracks, frames, self._rig, self._agreement, self._scales, self._clutter)
-        fusion.weigh_evidence()
-        fusion.move()
-        fusion.shelter()
-        fusion.keep_time()
+        fusion = Fusion(self._tracks, frames, self._rig, self._learning)
+        fusion.apply()
         if len(self._rig) > 1:
             self._compare(fusion.looks())
         if born := fusion.newcomers(self._keys):
@@ -126,7 +120,7 @@ class Tracker:
         self._looks.append(looks)
         if self._time - self._audited >= AUDIT_S:
             if looks := Looks.joined(self._looks):
-                self._agreement.audit(looks, min(self._time - self._audited, 1.0))
+                self._learning.agreement.audit(looks, min(self._time - self._audited, 1.0))
             self._looks, self._audited = [], self._time
 
 

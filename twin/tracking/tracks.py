@@ -29,7 +29,7 @@ class Tracks(Table):
     believed: Flags
     support: Floats  # how many cameras have been finding it in the last second or so
     height_m: Floats  # in its present posture
-    origin: Floats
+    origin: Floats  # where it was first seen
     hideout: Floats  # where it was hidden since it was last found; NaN if nowhere
     proven: Flags  # it has walked, or had clear boxes for a while: furniture does neither
     born: Floats

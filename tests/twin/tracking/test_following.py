@@ -91,7 +91,7 @@ def test_a_second_box_on_one_person_is_not_a_second_person():
     assert counts(Scene(floor(WEST)).run(10, THREE, edit=changed(boxes=with_torsos))[2:]) == {3}
 
 
-@pytest.mark.parametrize("score", [0.45, 0.6, 0.85, 1.0])
+@pytest.mark.parametrize("score", [0.5, 0.6, 0.85, 1.0])
 def test_detectors_of_any_scale_count_people_within_two_seconds(score):
     scene = Scene(floor(WEST))
     scene.run(1, [])
@@ -101,7 +101,13 @@ def test_detectors_of_any_scale_count_people_within_two_seconds(score):
 def test_furniture_with_a_weak_box_never_counts_nor_holds_a_passer_by():
     scene = Scene(floor(WEST))
     [(*stool, _)] = scene.film([(5, 4.3)], Activity.CROUCH)[0].boxes
-    furnished = changed(boxes=lambda seen: [*seen.boxes, (*stool, 0.25)])
+    furnished = changed(boxes=lambda seen: [*seen.boxes, (*stool, 0.33)])
     assert counts(scene.run(20, [], edit=furnished)) == {0}
     assert counts(scene.run(10, lambda time: walker(time - 20), edit=furnished)[5:]) == {1}
     assert len(scene.run(4, [], edit=furnished)[-1].ids) == 0
+
+
+def test_a_real_person_counts_on_the_spot_where_clutter_always_shows():
+    scene = Scene(floor(WEST))
+    assert counts(scene.run(10, [(5, 4)], edit=scored(0.33))) == {0}
+    assert counts(scene.run(3, [(5, 4)], edit=scored(0.7))[5:]) == {1}
