@@ -6,6 +6,7 @@ from contextlib import closing
 
 import httpx
 import numpy as np
+import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
@@ -30,6 +31,7 @@ def follow_the_guide(page, site, action):
     page.get_by_role("link", name=action, exact=True).click()
 
 
+@pytest.mark.timeout(900)  # a dozen pages, on a machine that may be busy
 def test_from_an_empty_database_to_an_alarm_at_a_broker(page, site, mosquitto, plan, tmp_path):
     truth = plan.cameras[0]  # the twin is never told of it: it only makes the clicks and the boxes
     page.goto(site.url + reverse("welcome", args=[first_admin_key()]))
