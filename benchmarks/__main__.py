@@ -4,7 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-every = [path.stem for path in sorted(Path(__file__).parent.glob("[a-z]*.py")) if "\ndef main(" in path.read_text("utf-8")]
+every = [
+    path.stem for path in sorted(Path(__file__).parent.glob("[a-z]*.py")) if "\ndef main(" in path.read_text("utf-8")
+]
 failed = []
 for name in sys.argv[1:] or every:
     print(f"\n## {name}\n", flush=True)

@@ -36,7 +36,7 @@ def cross_with_areas(ratios: list[float], sizes_wh: Floats, levels: int) -> list
 
     As in the paper, each level's area is four times the last; the ladder is centred on the commonest area.
     """
-    counts, edges = np.histogram(np.log(sizes_wh.prod(axis=1)), bins=16)
+    counts, edges = np.histogram(np.log(sizes_wh.prod(axis=1)).round(2), bins=16)
     modal_area = np.exp(edges[counts.argmax() : counts.argmax() + 2].mean())
     level_areas = modal_area * 4.0 ** (np.arange(levels) - (levels - 1) / 2)
     return [
