@@ -58,7 +58,7 @@ class CameraModel:
         axes = np.array([right, np.cross(forward, right), forward])
         width, height = image_size
         focal_px = width / 2 / math.tan(math.radians(fov_deg) / 2)
-        matrix = [[focal_px, 0, width / 2], [0, focal_px, height / 2], [0, 0, 1]]
+        matrix = np.array([[focal_px, 0, width / 2], [0, focal_px, height / 2], [0, 0, 1]])
         return cls(matrix, np.zeros(5), cv2.Rodrigues(axes)[0], -axes @ position, image_size)
 
     def resized(self, image_size: tuple[int, int]) -> Self:
@@ -84,11 +84,13 @@ class CameraModel:
         with np.errstate(divide="ignore", invalid="ignore"):
             reach = (height_m - self.position[2]) / sight[:, 2]
         reach[~(reach > 0) | np.isinf(reach)] = np.nan
-        return self.position[:2] + sight[:, :2] * reach[:, None]
+        xy: Floats = self.position[:2] + sight[:, :2] * reach[:, None]
+        return xy
 
     def directions(self, rays: Floats) -> Floats:
         """Each ray's direction in the world, one metre deep."""
-        return rays @ self.axes[:2] + self.axes[2]
+        sight: Floats = rays @ self.axes[:2] + self.axes[2]
+        return sight
 
     def to_pixels(self, rays: Floats) -> Floats:
         bent = rays * self._gain(rays[:, 0] ** 2 + rays[:, 1] ** 2)[:, None] if self._radial else rays

@@ -131,4 +131,4 @@ def _move_boxes(sample: Sample, affine: Floats, tile_wh: Floats) -> Floats:
     seen = whole.clip(0, np.tile(tile_wh, 2))
     sides = seen[:, 2:] - seen[:, :2]
     keep = (areas(seen) > MIN_VISIBLE_SHARE * areas(whole)) & (sides.min(axis=1) > 2.5) & (sides.max(axis=1) > 7)
-    return np.column_stack([seen, sample.class_ids])[keep]
+    return np.column_stack([seen, sample.class_ids]).compress(keep, axis=0)

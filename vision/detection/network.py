@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, Self
 
 import timm
 import torch
-from timm.layers import SqueezeExcite
+from timm.layers.squeeze_excite import SqueezeExcite
 from torch import Tensor, nn
 
 from vision.detection.spec import Architecture, DetectorSpec

@@ -61,7 +61,9 @@ def _cells(grey: Image) -> tuple[Floats, Floats]:
     """Each cell's brightness, and its detail relative to that, which dimmer lights leave as it is."""
     small = cv2.pyrDown(cv2.pyrDown(grey)).astype(np.float32)  # small enough that sensor noise is no detail
     edges = cv2.absdiff(small, cv2.blur(small, (5, 5)))
-    brightness, detail = (np.asarray(cv2.resize(part, GRID, interpolation=cv2.INTER_AREA)) for part in (small, edges))
+    brightness, detail = (
+        cv2.resize(part, GRID, interpolation=cv2.INTER_AREA).astype(np.float32) for part in (small, edges)
+    )
     return brightness, detail / (brightness + 30)
 
 

@@ -91,7 +91,7 @@ def packets(container: InputContainer, source: str) -> Iterator["av.Packet[av.Vi
         if (stamp := packet.pts if packet.pts is not None else packet.dts) is not None and packet.time_base:
             reached_s = max(reached_s, float((stamp + (packet.duration or 0)) * packet.time_base))
             broken = packet.is_corrupt
-        if packet.stream.index == video.index:
+        if packet.stream_index == video.index:
             yield packet  # type: ignore[misc]
     # Some containers count their length from zero, others from their first frame.
     if recording and (broken or reached_s < (container.duration or 0) / av.time_base + min(start_s, 0) - SHORTFALL_S):
@@ -109,9 +109,9 @@ def decode(container: InputContainer, source: str) -> Iterator[Frame]:
     for packet in packets(container, source):
         with suppress(av.error.InvalidDataError):  # a stream joined between key frames, or a lost packet
             for frame in packet.decode():
-                if frame.pts is not None and first_s is None:
+                if frame.time is not None and first_s is None:
                     first_s = frame.time - (time + interval_s)
-                stamped = frame.time - first_s if frame.pts is not None and first_s is not None else time
+                stamped = frame.time - first_s if frame.time is not None and first_s is not None else time
                 time = stamped if stamped > time else time + interval_s
                 turns = round(frame.rotation / 90) % 4
                 size_wh = (frame.height, frame.width) if turns % 2 else (frame.width, frame.height)

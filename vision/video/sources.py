@@ -41,7 +41,7 @@ def watch(source: str, fps: float, stop: threading.Event) -> Iterator[Frame]:
     interval_s, due = 1 / fps, -math.inf
     while True:
         for frame in _in_real_time(source, stop):
-            # Frames jitter round the beat, so one that is a little early counts. The second test: our clock was set back.
+            # Frames jitter round the beat, so a slightly early one counts; a very early one means a clock change.
             if frame.time >= due - interval_s / 4 or frame.time < due - 2 * interval_s:
                 due = min(max(due, frame.time - interval_s / 2), frame.time + interval_s / 4) + interval_s
                 yield frame

@@ -46,7 +46,7 @@ class Command(TwinCommand):
             None if is_new else options["start_from"] or SHIPPED_PEOPLE_MODEL,
             finish_with,
         )
-        with progress((), "Training", total=100, bar_format="{l_bar}{bar}| {remaining} left{postfix}") as bar:
+        with progress(range(100), "Training", bar_format="{l_bar}{bar}| {remaining} left{postfix}") as bar:
 
             def show(now: Progress, total_s: float) -> None:
                 bar.set_postfix_str(f"step {now.step}, loss {now.loss:.3f}", refresh=False)
