@@ -12,7 +12,7 @@ from workshop_twin.asgi import application
 BACKLOG = 1024  # every screen of a plant reconnects at once after a restart
 PING_EVERY_S = 10
 PONG_WITHIN_S = 20
-LARGEST_CLIENT_MESSAGE = 4096  # clients only acknowledge
+LARGEST_MESSAGE = 8 * 2**20  # Daphne holds what it sends to this too; 1,000 people are under 100 kB
 
 
 class WebServer:
@@ -28,8 +28,8 @@ class WebServer:
             ping_interval=PING_EVERY_S,
             ping_timeout=PONG_WITHIN_S,
             websocket_timeout=-1,  # a wall display stays for weeks
-            websocket_max_message_size=LARGEST_CLIENT_MESSAGE,
-            websocket_max_frame_size=LARGEST_CLIENT_MESSAGE,
+            websocket_max_message_size=LARGEST_MESSAGE,
+            websocket_max_frame_size=LARGEST_MESSAGE,
             ready_callable=self._ready,
             server_name="workshop-twin",
         )

@@ -15,6 +15,7 @@ from twin.accounts.models import Token, User
 from twin.accounts.roles import PEOPLE, Role
 from twin.accounts.tokens import create_display_token, revoke_token
 from twin.layout.plans import create_workshop
+from twin.live.hub import hub
 from twin.live.viewers import MOST_UNACKNOWLEDGED, REFUSED
 from twin.plan.files import parse_plan
 from workshop_twin.asgi import sockets
@@ -101,6 +102,17 @@ def test_a_stalled_viewer_is_sent_nothing_and_then_the_newest(workshop, site):
         while (at := json.loads(stalled.recv(WAIT_S))["time"]) <= times[-4]:
             pass
         assert at >= times[-2]
+
+
+def test_the_snapshot_of_a_whole_plant_gets_through(workshop, site):
+    people = [{"id": number, "x": 1234.56, "y": 1234.56, "vx": -0.12, "vy": -0.12} for number in range(10_000)]
+    with open_socket(site, bearer("viewer")) as socket:
+        socket.recv(WAIT_S)
+        site.stop_engine()
+        hub.publish("hall", json.dumps({"people": people}))
+        while not (received := json.loads(socket.recv(WAIT_S))["people"]):
+            pass
+    assert received == people
 
 
 def test_posted_observations_reach_the_socket_and_silence_turns_them_unknown(workshop, site):
