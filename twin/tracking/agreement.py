@@ -67,7 +67,7 @@ class Agreement(Table):
         # One row for each camera and track: its last box, if it had any.
         looks = looks[np.argsort(looks.found, kind="stable")[::-1]]
         looks = looks[np.unique(looks.key * cameras + looks.camera, return_index=True)[1]]
-        track = np.cumsum(np.diff(looks.key, prepend=looks.key[0]) > 0)
+        track = np.unique(looks.key, return_inverse=True)[1]
         spread = looks.spread + self.error_m[looks.camera, None] ** 2 * ellipses.ROUND
         weight = ellipses.inverse(spread) * looks.found[:, None]
         own = np.column_stack([weight, ellipses.times(weight, looks.offset), self.trust[looks.camera] * looks.found])

@@ -14,7 +14,7 @@ from twin.tracking.tracks import Tracks
 from twin.tracking.views import Views
 from vision.arrays import Flags, Floats, Ints
 
-BIRTH, FIRST_SIGHT, BELIEVED, SUREST, FORGOTTEN = -3.0, -1.2, 0.8, 7.0, -4.0
+BIRTH, FIRST_SIGHT, BELIEVED, SUREST, FORGOTTEN = -3.0, -0.3, 0.8, 7.0, -4.0
 FOUND = 2.2
 MISSED = 0.85
 MISSED_NEWCOMER = 2.0  # it has no record to set against a miss
@@ -60,7 +60,9 @@ def plainness(tracks: Tracks, views: Views, seen: Sightings, view: Ints, box: In
     covered = sums(view, share_inside(trunk, seen.rays[box]), len(views))
     upright = np.minimum(tracks.height_m[views.track] / TOP_M[STANDING], 1) ** 2  # those who are down hide easily
     covered *= np.where(tracks.settled, SETTLED_COVER, 1)[views.track]
-    return np.interp(covered, (CLEAR_COVER, 1), (1, 0)) * np.interp(views.framed, (0.5, 0.9), (0, 1)) * upright
+    clear = np.interp(covered, (CLEAR_COVER, 1), (1, 0))
+    plain: Floats = clear * np.interp(views.framed, (0.5, 0.9), (0, 1)) * upright
+    return plain
 
 
 def missed(tracks: Tracks, track: Ints, plain: Floats) -> Floats:

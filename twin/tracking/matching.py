@@ -108,4 +108,5 @@ def _solve(view: Ints, box: Ints, gain: Floats) -> Flags:
     gains[row, column] = gain
     chosen = np.zeros(gains.shape, bool)
     chosen[linear_sum_assignment(gains, maximize=True)] = True
-    return chosen[row, column]
+    matched: Flags = chosen[row, column]
+    return matched

@@ -39,6 +39,13 @@ class People:
 
 
 class Tracker:
+    _tracks: Tracks
+    _time: float  # of the tracks: that of the newest frame
+    _latest: Floats  # the time of each camera's newest frame
+    _stepped: float
+    _audited: float
+    _looks: list[Looks]
+
     def __init__(self, plan: Plan, coverage: Coverage) -> None:
         self._rig = Rig(plan, coverage)
         self._learning = Learning.fresh(len(self._rig))
@@ -95,10 +102,10 @@ class Tracker:
 
     def _forget(self, now: float) -> None:
         self._tracks = Tracks.none()
-        self._latest: Floats = np.full(len(self._rig), -np.inf)  # the time of each camera's newest frame
+        self._latest = np.full(len(self._rig), -np.inf)
         self._time = self._audited = -math.inf
         self._stepped = now
-        self._looks: list[Looks] = []
+        self._looks = []
         self._waiting = [(seen, time) for seen, time in self._waiting if abs(now - time) < LONGEST_STEP_S]
 
     def _fuse(self, frames: Round) -> None:

@@ -83,8 +83,7 @@ class Tracks(Table):
         self.covariance[waiting, :, 2:] *= math.exp(-2 * seconds)
         self.support *= math.exp(-seconds)
         kept = math.exp(-seconds / MOMENTUM_S)
-        step = np.outer([1, MOMENTUM_S * (1 - kept), 0, kept], [1, 0, 0, 1]).reshape(2, 2, 2, 2)
-        step = step.transpose(0, 2, 1, 3).reshape(4, 4)
+        step = np.diag([1, 1, kept, kept]) + np.eye(4, k=2) * MOMENTUM_S * (1 - kept)
         noise = np.outer([seconds**3 / 3, seconds**2 / 2, seconds], ellipses.ROUND).ravel()[TERMS]
         self.state = self.state @ step.T
         self.covariance = step @ self.covariance @ step.T
@@ -110,4 +109,5 @@ class Tracks(Table):
 
 
 def _wander(age_s: Floats) -> Floats:
-    return AGILITY / 3 * age_s**3 * ellipses.ROUND
+    spread: Floats = AGILITY / 3 * age_s**3 * ellipses.ROUND
+    return spread
