@@ -10,6 +10,7 @@ from twin.live.hub import hub
 from workshop_twin.asgi import application
 
 BACKLOG = 1024  # every screen of a plant reconnects at once after a restart
+HANDSHAKE_WITHIN_S = 60  # and each waits its turn to be admitted
 PING_EVERY_S = 10
 PONG_WITHIN_S = 20
 LARGEST_MESSAGE = 8 * 2**20  # Daphne holds what it sends to this too; 1,000 people are under 100 kB
@@ -25,6 +26,8 @@ class WebServer:
             application,
             endpoints=[f"{each}:backlog={BACKLOG}" for each in build_endpoint_description_strings(host, port)],
             signal_handlers=signals,
+            websocket_handshake_timeout=HANDSHAKE_WITHIN_S,
+            websocket_connect_timeout=HANDSHAKE_WITHIN_S,
             ping_interval=PING_EVERY_S,
             ping_timeout=PONG_WITHIN_S,
             websocket_timeout=-1,  # a wall display stays for weeks
