@@ -31,9 +31,13 @@ class Uplink:
 
     def add(self, camera: Assignment, report: Report, frame: Frame | None = None) -> None:
         self._reports.append((camera.workshop, report | {"camera": camera.slug}))
-        every_s = WATCHED_PICTURE_EVERY_S if camera.slug in self._wanted[camera.workshop] else IDLE_PICTURE_EVERY_S
-        if frame and abs(frame.time - self._picture_times.get(str(camera), -math.inf)) >= every_s:
+        if frame and frame.time >= self._picture_due(camera):
             self._pictures[camera] = frame, report
+
+    def _picture_due(self, camera: Assignment) -> float:
+        every_s = WATCHED_PICTURE_EVERY_S if camera.slug in self._wanted[camera.workshop] else IDLE_PICTURE_EVERY_S
+        last = self._picture_times.get(str(camera), 0.0)
+        return (last if last < time.time() + every_s else 0.0) + every_s  # the clock may have been set back
 
     def send_reports(self, stop: threading.Event) -> None:
         while not stop.wait(BATCH_EVERY_S):
@@ -48,11 +52,11 @@ class Uplink:
                     self.warn(error)
 
     def send_pictures(self, stop: threading.Event) -> None:
-        """One at a time and resting as long as each took, so that pictures never starve the counting."""
+        """The most overdue first, resting as long as each took, so that pictures never starve the counting."""
         rest_s = 0.0
         while not stop.wait(rest_s):
             rest_s = BATCH_EVERY_S / 2
-            for camera in list(self._pictures)[:1]:
+            if camera := min(list(self._pictures), key=self._picture_due, default=None):
                 began = time.monotonic()
                 frame, report = self._pictures.pop(camera)
                 self._picture_times[str(camera)] = frame.time
