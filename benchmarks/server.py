@@ -58,14 +58,14 @@ async def fan_out(server: psutil.Process, url: str, token: str, viewers: int, *,
         watchers = [asyncio.create_task(watch(socket)) for socket in sockets]
         await asyncio.sleep(2)
         delays.clear()
-        before = cpu_s(server)
+        before, began = cpu_s(server), time.monotonic()
         await asyncio.sleep(WATCH_S)
-        used, received = cpu_s(server) - before, list(delays)
+        used, received, watched_s = cpu_s(server) - before, list(delays), time.monotonic() - began
         await asyncio.gather(*(socket.close() for socket in sockets))
         await asyncio.gather(*watchers, return_exceptions=True)
     each_s = used / len(received)
     return (
-        f"{each_s * 1e6:.0f} | {each_s * viewers * 5:.0%} | {len(received) / (viewers * 5 * WATCH_S):.0%}"
+        f"{each_s * 1e6:.0f} | {each_s * viewers * 5:.0%} | {len(received) / (viewers * 5 * watched_s):.0%}"
         f" | {np.percentile(received, 95) * 1e3:.0f}"
     )
 
