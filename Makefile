@@ -43,7 +43,7 @@ requirements:
 $(INSTALLED): pyproject.toml requirements.txt package-lock.json
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.txt --editable '.[dev]'
-	touch $@ $(BUILT)
+	touch $@
 
 $(BUILT): $(INSTALLED) $(BUILT_FROM)
 	$(BIN)/node frontend/build.mjs

@@ -8,7 +8,7 @@ from vision.video.frames import Frame
 
 Report: TypeAlias = dict[str, Any]  # an observation, as the API takes it
 
-MIN_SCORE = 0.1  # doubtful boxes start no track, but they keep one going
+MIN_SCORE = 0.15  # doubtful boxes start no track, but they keep one going
 
 
 def observe(frame: Frame, detector: Detector, health: Health) -> Report:
