@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.urls import reverse
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from twin.accounts.callers import may
 from twin.accounts.roles import Role
@@ -55,7 +56,7 @@ ACCOUNT = (
     Entry("api_docs", _("API reference"), "code", of_workshop=False),
 )
 ADDITIONS = (Entry("new_workshop", _("Add a workshop"), "plus", Role.SAFETY, of_workshop=False),)
-MENUS = ((_("Set-up"), "settings", SETTING_UP), (_("Admin"), "shield", ADMINISTERING))
+MENUS = ((_("Set-up"), "settings", SETTING_UP), (pgettext_lazy("menu", "Admin"), "shield", ADMINISTERING))
 
 
 def links(entries: tuple[Entry, ...], caller: object, workshop: str | None) -> list[Link]:

@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from twin.alarms.models import Alarm, Kind
 from twin.layout.models import Workshop
@@ -15,9 +16,10 @@ from twin.spreadsheets import Row, csv_response
 def alarms_csv(workshop: Workshop, alarms: QuerySet[Alarm]) -> StreamingHttpResponse:
     zone = workshop.tzinfo
     header = (
-        *(_("Number"), _("Kind"), _("Place"), _("Operation"), _("Opened (%(zone)s)") % {"zone": zone}, _("Ended")),
-        *(_("Duration (s)"), _("Peak"), _("Limit"), _("Unit"), _("Acknowledged"), _("Acknowledged by"), _("Note")),
-        *(_("Escalated"), _("Shelved"), _("False alarm"), _("Why it was false"), _("Source")),
+        *(_("Number"), _("Kind"), _("Place"), _("Operation"), _("Opened (%(zone)s)") % {"zone": zone}),
+        *(pgettext("time of", "Ended"), _("Duration (s)"), _("Peak"), _("Limit"), _("Unit")),
+        *(pgettext("time of", "Acknowledged"), _("Acknowledged by"), _("Note"), pgettext("time of", "Escalated")),
+        *(_("Shelved"), _("False alarm"), _("Why it was false"), _("Source")),
     )
     kinds = {kind.value: str(kind.label) for kind in Kind}
     units: dict[str, str] = {Kind.DENSITY: _("people/m²"), Kind.STAY: _("seconds")}

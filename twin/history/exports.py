@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 
 from django.http import HttpResponseBase
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from twin.history.ledger import Figures, Totals
 from twin.history.periods import Span, day_of, within
@@ -89,7 +90,7 @@ def _header() -> list[str]:
         _("Seen at all (s)"),
         _("Seen in full (s)"),
         _("Average people"),
-        _("Most people"),
+        pgettext("counted, not allowed", "Most people"),
         _("Over limit (s)"),
         _("Working alone (s)"),
         _("Stays"),

@@ -111,7 +111,7 @@ export class Prompt {
       hasShapes &&
         el("div", { class: "segmented" }, shape(gettext("Corners"), false), shape(gettext("Rectangle"), true)),
       ...this.inputs.map((input, at) => labelled(pair.labels[at], input)),
-      el("button", { type: "submit" }, gettext("Place")),
+      el("button", { type: "submit" }, gettext("Place it")),
       tool.points.length > 0 &&
         button(
           [icon("undo")],
