@@ -46,7 +46,7 @@ class Engine:
         for camera in plan.cameras:
             self._health[camera.slug].camera = camera
         self._tracker.replan(plan, self.coverage)
-        self._rules.replan(plan)
+        self._rules.replan(plan, self._shares(frozenset(self._health)))
 
     def observe(self, observation: Observation, now: float) -> None:
         """Take in an observation that arrived at ``now``. It shows in the next step."""
@@ -60,8 +60,7 @@ class Engine:
         """The workshop at ``now``; ``limits`` replace those of the zones that they name."""
         working = frozenset(slug for slug, health in self._health.items() if health.status(now) == "ok")
         people = self._tracker.step(now, working)
-        shares = {zone.slug: self.coverage.zone_share(zone.slug, working) for zone in self.plan.zones}
-        judgement = self._rules.judge(now, people.ids, people.xy, shares, limits)
+        judgement = self._rules.judge(now, people.ids, people.xy, self._shares(working), limits)
         disagreeing = self._tracker.disagreeing()
         snapshot: Snapshot = {
             "time": now,
@@ -77,6 +76,9 @@ class Engine:
             ],
         }
         return Tick(now, snapshot, judgement, people.ids, people.xy, people.unseen_s)
+
+    def _shares(self, cameras: frozenset[str]) -> dict[str, float]:
+        return {zone.slug: self.coverage.zone_share(zone.slug, cameras) for zone in self.plan.zones}
 
 
 def _people(people: People) -> list[Person]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from twin.alarms.episodes import Episode
 from twin.alarms.models import Kind
-from twin.alarms.witnesses import from_recording, place_of, witnesses
+from twin.alarms.witnesses import from_recording, place_of, stand_in, witnesses
 from twin.plan.limits import CrowdRule, Zone
 from twin.plan.workshop import Plan
 from twin.rules.findings import Condition, Judgement
@@ -103,13 +103,16 @@ def _has_ended(breach: _Breach, plan: Plan, snapshot: Snapshot, judgement: Judge
         return True  # a zone's rules hold a breach for as long as they cannot see
     if breach.eyes is None:
         breach.eyes = _eyes(plan, episode)
-    watched, wait_s = all(_works(snapshot, slug) for slug in breach.eyes), SETTLE_S + rule.hold_s + rule.release_s
+    failed = [slug for slug in breach.eyes if not _works(snapshot, slug)]
+    watched, wait_s = not failed, SETTLE_S + rule.hold_s + rule.release_s
     if isinstance(rule, Zone):
         status = judgement.zones[rule.slug]
         watched = status.covered or (watched and status.count is not None)
         if episode.kind == Kind.STAY and status.count:
             wait_s += episode.limit or 0  # whoever is there may be the same person, whose clock has started again
-    if not watched and not snapshot["complete"]:
+    elif failed and (place := place_of(plan, episode)):
+        watched = stand_in(plan, place, [slug for slug in snapshot["cameras"] if _works(snapshot, slug)], failed)
+    if not watched:
         breach.doubted, breach.quiet_from = True, None
         return False
     breach.quiet_from = min(time, time if breach.quiet_from is None else breach.quiet_from)

@@ -7,6 +7,8 @@ from twin.alarms.episodes import Episode
 from twin.alarms.models import ZONE_KINDS, Kind
 from twin.plan.cameras import Camera
 from twin.plan.workshop import Plan
+from twin.tracking.coverage import Coverage
+from vision.arrays import Floats
 
 WAIST_M = 0.9
 GRID = 8
@@ -27,10 +29,7 @@ def witnesses(plan: Plan, place: shapely.Polygon | None) -> list[Camera]:
     """The cameras with some of a place in their picture, those with most of it first. Walls are not considered."""
     if place is None:
         return []
-    left, bottom, right, top = place.bounds
-    grid = np.stack(np.meshgrid(np.linspace(left, right, GRID), np.linspace(bottom, top, GRID)), -1).reshape(-1, 2)
-    centre = shapely.get_coordinates(place.representative_point())
-    xy = np.vstack([centre, grid[shapely.intersects_xy(place, grid[:, 0], grid[:, 1])]])
+    xy = _spots(place)
     xyz = np.column_stack([xy, np.full(len(xy), WAIST_M)])
     ranks = {
         camera.slug: (-seen, float(np.linalg.norm(model.position - xyz[0])))
@@ -38,6 +37,23 @@ def witnesses(plan: Plan, place: shapely.Polygon | None) -> list[Camera]:
         if (model := camera.model()) and (seen := int(model.in_view(xyz).sum()))
     }
     return sorted((camera for camera in plan.cameras if camera.slug in ranks), key=lambda camera: ranks[camera.slug])
+
+
+def stand_in(plan: Plan, place: shapely.Polygon, working: list[str], failed: list[str]) -> bool:
+    """Whether the working cameras see as much of a place as the failed ones did."""
+    coverage, xy = Coverage(plan), _spots(place)
+    lost = xy[np.any([coverage.sees(slug, xy) for slug in failed], axis=0)]
+    for slug in working:
+        lost = lost[~coverage.sees(slug, lost)] if len(lost) else lost
+    return len(lost) <= (1 - plan.covered_share) * len(xy)
+
+
+def _spots(place: shapely.Polygon) -> Floats:
+    """Its middle, and then a grid over it."""
+    left, bottom, right, top = place.bounds
+    grid = np.stack(np.meshgrid(np.linspace(left, right, GRID), np.linspace(bottom, top, GRID)), -1).reshape(-1, 2)
+    centre = shapely.get_coordinates(place.representative_point())
+    return np.vstack([centre, grid[shapely.intersects_xy(place, grid[:, 0], grid[:, 1])]])
 
 
 def from_recording(plan: Plan, cameras: list[Camera]) -> bool:

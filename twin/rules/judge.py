@@ -18,7 +18,6 @@ from vision.arrays import Floats, Ints
 
 class Rules:
     def __init__(self, plan: Plan) -> None:
-        self._plan = plan
         self._zones: dict[str, ZoneJudge] = {}
         self._visits: dict[str, Visits] = {}
         self._crowds: dict[str, CrowdJudge] = {}
@@ -26,19 +25,17 @@ class Rules:
         self._tracks: set[int] = set()
         self.replan(plan)
 
-    def replan(self, plan: Plan) -> None:
-        """Judge by another plan from now on, keeping the holds and stays of whatever is in both."""
-        view_changed = any(
-            getattr(plan, part) != getattr(self._plan, part) for part in ("cameras", "walls", "machines")
-        )
-        self._plan = plan
+    def replan(self, plan: Plan, most_share: Mapping[str, float] | None = None) -> None:
+        """Judge by another plan from now on, keeping the holds and stays of whatever is in both.
+
+        ``most_share`` is how much of each zone its cameras see when they all work.
+        """
         self._zones = {zone.slug: self._zones.get(zone.slug) or ZoneJudge(zone) for zone in plan.zones}
         self._visits = {zone.slug: self._visits.get(zone.slug) or Visits() for zone in plan.zones}
         self._crowds = {rule.slug: self._crowds.get(rule.slug) or CrowdJudge(rule) for rule in plan.crowd_rules}
         for zone in plan.zones:
             judge = self._zones[zone.slug]
-            if view_changed or zone.polygon != judge.zone.polygon:
-                judge.accept_view()
+            judge.accept_view((most_share or {}).get(zone.slug, 1.0))
             judge.replan(zone, plan.covered_share)
         for rule in plan.crowd_rules:
             self._crowds[rule.slug].rule = rule

@@ -63,9 +63,10 @@ class ZoneJudge:
         centre = self.shape.representative_point()
         self._centre = (centre.x, centre.y)
 
-    def accept_view(self) -> None:
-        """The cameras or the zone were changed on purpose: what is in view from now on is all there will be."""
-        self._too_many.best_share = self._stay.best_share = 0.0
+    def accept_view(self, most_share: float) -> None:
+        """A breach does not wait for more of the zone to be seen than its cameras can see when they all work."""
+        for watch in (self._too_many, self._stay):
+            watch.best_share = min(watch.best_share, most_share)
 
     def judge(
         self, time: float, count: int, seen_share: float = 1.0, limits: Limits | None = None, stay_s: float = 0.0

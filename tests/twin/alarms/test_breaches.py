@@ -2,13 +2,16 @@ import pytest
 from django.db import OperationalError, connection
 from django.test.utils import CaptureQueriesContext
 
-from tests.workshops import IN_PRESS, IN_STORE
+from tests.workshops import IN_PRESS, IN_STORE, hall_document, observations_of
 from twin.alarms import actions, lifecycle
+from twin.alarms.breaches import Breaches
 from twin.alarms.clerk import clerk
 from twin.alarms.models import Alarm
+from twin.engine import Engine
 from twin.layout.plans import edit_plan
 from twin.operations.edits import put_item, set_limits, set_policy
 from twin.outbox.models import Delivery
+from twin.plan.files import parse_plan
 
 THREE = IN_PRESS[:3]
 HUDDLE = [(6.0, 6.0), (7.0, 6.0), (6.5, 6.9)]
@@ -92,6 +95,52 @@ def test_losing_the_camera_clears_no_breach(live, workshop, people):
     live.run(12, people)
     assert list(Alarm.objects.filter(closed=None)) == [breach]
     assert live.run(15).snapshot["alarms"] == []
+
+
+@pytest.mark.parametrize("spare", [False, True])
+@pytest.mark.parametrize(("people", "restart"), [(THREE, True), (HUDDLE, True), (HUDDLE, False)])
+def test_only_a_camera_that_sees_the_place_stands_in_for_a_lost_one(people, restart, spare):
+    ceiling = hall_document()["cameras"][0]
+    huddle = {"slug": "huddle", "name": "Huddle", "max_people": 2, "radius_m": 1}
+    other = {**ceiling["calibration"], "translation": [-6 if spare else -60, 4, 8]}
+    cameras = [ceiling, {**ceiling, "slug": "other", "calibration": other}]
+    plan = parse_plan(hall_document(cameras=cameras, crowd_rules=[huddle]))
+
+    def still_open(engine, breaches, times, people, working):
+        for time in times:
+            for observation in observations_of(plan, people, time / 5)[working]:
+                engine.observe(observation, time / 5)
+            tick = engine.step(time / 5)
+            tick.snapshot["complete"] = True  # as in a large hall, of whose floor one camera sees little
+            episodes = breaches.follow(plan, tick.snapshot, tick.judgement)
+        return [episode for episode in episodes if episode.closed is None]
+
+    engine, breaches = Engine(plan), Breaches([])
+    [episode] = still_open(engine, breaches, range(15), people, slice(2))
+    if restart:
+        engine, breaches = Engine(plan), Breaches([episode])
+    assert len(still_open(engine, breaches, range(15, 100), [], slice(1, 2))) == (not spare)
+
+
+def test_a_breach_under_a_lost_camera_outlasts_edits_to_the_plan_until_that_camera_is_removed():
+    ceiling = hall_document()["cameras"][0]
+    aside = {**ceiling, "slug": "aside", "calibration": {**ceiling["calibration"], "translation": [-11, 4, 8]}}
+    engine = Engine(parse_plan(hall_document(cameras=[ceiling, aside])))
+
+    def press(times, people, cameras):
+        for time in times:
+            for observation in observations_of(engine.plan, people, time / 5):
+                if observation.camera in cameras:
+                    engine.observe(observation, time / 5)
+            tick = engine.step(time / 5)
+        return tick.judgement.zones["press"]
+
+    assert press(range(15), THREE, ["ceiling", "aside"]).breaches
+    assert 0 < press(range(15, 60), [], ["aside"]).seen_share < 0.9
+    engine.replan(parse_plan(hall_document(cameras=[ceiling, {**aside, "name": "Renamed"}])))
+    assert press(range(60, 90), [], ["aside"]).breaches
+    engine.replan(parse_plan(hall_document(cameras=[aside])))
+    assert not press(range(90, 120), [], ["aside"]).breaches
 
 
 def test_two_crowds_are_two_alarms(live, workshop):
