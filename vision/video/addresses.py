@@ -38,6 +38,10 @@ def redact(source: str) -> str:
     """Hide the credentials, wherever the camera's maker puts them: before the host, in the query or in the path."""
     if "://" not in source:
         return source
+    # After a whole host, an @ in a field's value is part of that value.
+    if parts := re.fullmatch(r"(?s)([^/]*//(?:[^/?]*@)?(?:[\w.-]+|\[[^]/]*\])(?::\d+)?)([/?].*)", source):
+        fields = (field.partition("=") for field in re.split(r"(?=[&;])", parts[2]))
+        source = parts[1] + "".join(name + mark + (HIDDEN if "@" in value else value) for name, mark, value in fields)
     # Up to the last @, since people paste passwords that hold @, / or ? unescaped.
     source = re.sub(r"(?s)://.*@", f"://{HIDDEN}@", source, count=1)
     source = re.sub(r"(?i)((?:pass\w*?|pwd|secret|token|auth|key)=)[^&;]*", rf"\1{HIDDEN}", source)

@@ -13,6 +13,10 @@ from vision.video.addresses import check_url, is_recording, redact
         "http://10.0.0.5/video?p=hunter2",
         "rtsp://10.0.0.5/user=admin&password=hunter2&channel=1.sdp",
         "srt://10.0.0.5:9000?passphrase=hunter2",
+        "http://10.0.0.5/video.cgi?user=admin&pwd=Admin@hunter2",
+        "http://admin:hunter2@10.0.0.5:81/video?p=a@hunter2&channel=1",
+        "rtsp://10.0.0.5/user=admin&password=Admin@hunter2&channel=1.sdp",
+        "rtsp://admin:hunter2/a=b@10.0.0.5/stream",
     ],
 )
 def test_a_password_is_hidden_wherever_it_stands_and_the_host_stays(source):
