@@ -19,7 +19,6 @@ logger = logging.getLogger(__name__)
 
 GROUP = "snapshots"
 RECHECK_EVERY_S = 1.0
-RENEW_EVERY_S = 3600.0  # the in-memory layer forgets a group's members after a day
 LAYER_TIMEOUT_S = 1.0
 LAYER_RETRY_S = 2.0
 
@@ -81,7 +80,24 @@ class Hub:
                 await self.deliver(workshop, text)
 
     async def _subscribe(self, layer: Any) -> None:
-        channel, warned = None, False
+        channel = await self._join_group(layer)
+        self._subscribed = True
+        await asyncio.gather(self._listen(layer, channel), self._stay_in_group(layer, channel))
+
+    async def _listen(self, layer: Any, channel: str) -> None:
+        while True:
+            message = await layer.receive(channel)
+            with contained("Sending a snapshot"):
+                await self.deliver(message["workshop"], message["text"])
+
+    async def _stay_in_group(self, layer: Any, channel: str) -> None:
+        """The in-memory layer drops a member a day after it joined, by the wall clock, and does not say so."""
+        while True:
+            await asyncio.sleep(LAYER_RETRY_S)
+            await self._join_group(layer, channel)
+
+    async def _join_group(self, layer: Any, channel: str = "") -> str:
+        warned = False
         while True:
             try:
                 channel = channel or await layer.new_channel()
@@ -91,13 +107,8 @@ class Hub:
                     logger.warning("Cannot subscribe to Redis: %s", error)
                 warned = True
                 await asyncio.sleep(LAYER_RETRY_S)
-                continue
-            self._subscribed, clock = True, asyncio.get_running_loop().time
-            renew_at = clock() + RENEW_EVERY_S
-            while clock() < renew_at:
-                message = await layer.receive(channel)
-                with contained("Sending a snapshot"):
-                    await self.deliver(message["workshop"], message["text"])
+            else:
+                return channel
 
     async def _recheck(self) -> None:
         while True:
