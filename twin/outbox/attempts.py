@@ -49,14 +49,16 @@ def claim_next(receiver: Receiver) -> Delivery | None:
 
 def deliver(transport: Transport, delivery: Delivery) -> None:
     """The row is marked only after the receiver has accepted it: a crash in between repeats it, and never loses it."""
-    problem = attempt(transport, message_of(delivery))
+    message = message_of(delivery)
+    problem = attempt(transport, message)
     row, now = Delivery.objects.filter(pk=delivery.pk), timezone.now()
     if problem is None:
         row.update(state=State.SENT, finished=now, problem={})
         return
     aside = isinstance(problem, Refused) and delivery.attempts >= problem.patience
     wait_s = min(2 ** min(delivery.attempts - 1, 10), LONGEST_WAIT_ASIDE_S if aside else LONGEST_WAIT_S)
-    row.update(problem=stored_problem(problem), stands_aside=aside, next_attempt=now + timedelta(seconds=wait_s))
+    outcome = stored_problem(problem) | {"told": sorted(message.told)}
+    row.update(problem=outcome, stands_aside=aside, next_attempt=now + timedelta(seconds=wait_s))
 
 
 def message_of(delivery: Delivery) -> Message:
@@ -68,4 +70,5 @@ def message_of(delivery: Delivery) -> Message:
         payload=delivery.payload,
         id=delivery.message_id,
         created=delivery.created,
+        told=set(delivery.problem.get("told", ())),
     )

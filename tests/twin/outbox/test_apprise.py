@@ -54,6 +54,17 @@ def test_mail_reaches_each_address_once_even_when_another_is_wrong(outbox, add, 
     assert Delivery.objects.get().problem_text.endswith("to nobody@plant.test.")
 
 
+def test_mending_a_wrong_address_does_not_repeat_old_alarms_to_the_others(outbox, add, api_as, mail, workshop):
+    receiver = add("mail", through(mail, recipients="lead@plant.test, nobody@plant.test"))
+    publish("alarm.opened", workshop, {}, "Over", "4 people")
+    wait_for(lambda: Delivery.objects.get().stands_aside)
+    outbox.stop()
+    api_as("safety").patch(receiver, {"settings": {"recipients": "lead@plant.test, guard@plant.test"}})
+    outbox.start()
+    wait_for(lambda: Delivery.objects.get().state == "sent")
+    assert [each["To"] for each in mail.mails] == ["lead@plant.test", "guard@plant.test"]
+
+
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [

@@ -39,6 +39,7 @@ class Message:
     payload: dict[str, Any] = field(default_factory=dict)
     id: uuid.UUID = field(default_factory=uuid.uuid4)
     created: dt.datetime = field(default_factory=timezone.now)
+    told: set[str] = field(default_factory=set)  # those of a receiver's addresses that have it; sending adds to them
 
     def to_json(self) -> bytes:
         document = {

@@ -4,14 +4,13 @@ import logging
 import re
 import smtplib
 import sys
-import uuid
 from typing import Any
 from urllib.parse import quote
 
 from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, NotifyType
 
 from twin.outbox.channels.transport import TIMEOUT_S, Message, Refused, Transport, answer_problem, network_problem
-from twin.outbox.models import Receiver, Topic
+from twin.outbox.models import Topic
 from vision.errors import InputError
 
 TONES: dict[str, NotifyType] = {
@@ -87,17 +86,13 @@ class DingTalkTransport(AppriseTransport):
 class MailTransport(Transport):
     """Each address is sent to by itself, so that retrying a wrong one does not repeat the mail to the others."""
 
-    def __init__(self, receiver: Receiver) -> None:
-        super().__init__(receiver)
-        self.told: dict[uuid.UUID, set[str]] = {}
-
     def send(self, message: Message) -> None:
-        told, refused = self.told.setdefault(message.id, set()), []
+        refused = []
         for recipient in self.config["recipients"]:
-            if recipient not in told:
+            if recipient not in message.told:
                 try:
                     notify(self._address(recipient), message, self.config["host"])
-                    told.add(recipient)
+                    message.told.add(recipient)
                 except Refused:
                     refused.append(recipient)
         if refused:
@@ -107,7 +102,6 @@ class MailTransport(Transport):
                 sender=self.config["sender"],
                 recipients=", ".join(refused),
             )
-        del self.told[message.id]
 
     def _address(self, recipient: str) -> dict[str, Any]:
         return {
