@@ -11,7 +11,8 @@ from django.utils import timezone
 
 from tests.twin.outbox.listeners import WebServer
 from tests.waiting import wait_for
-from tests.workshops import hall_document
+from tests.workshops import IN_PRESS, hall_document
+from twin.alarms.clerk import clerk
 from twin.layout.plans import create_workshop
 from twin.outbox import courier, heartbeat
 from twin.outbox.attempts import claim_next
@@ -133,7 +134,7 @@ def test_a_message_is_given_up_after_a_day_and_can_be_sent_again(add, api_as, we
 
 def test_a_monitor_is_called_again_and_again_and_hears_of_no_alarm(outbox, add, web, workshop, monkeypatch):
     monkeypatch.setattr(courier, "HEARTBEAT_S", 0.05)
-    monkeypatch.setattr(heartbeat, "fresh", lambda slug: True)
+    monkeypatch.setattr(heartbeat, "_works", lambda slug: True)
     add("monitor", {"url": f"{web.url}/ping/abc"})
     tell(workshop, "alarm")
     wait_for(lambda: len(web.calls) >= 3)
@@ -146,4 +147,14 @@ def test_the_heartbeat_vouches_for_the_engines(live):
     assert pulse.all_ticking(0)
     assert not pulse.all_ticking(11)
     live.run(0.2)
+    assert pulse.all_ticking(12)
+
+
+def test_the_heartbeat_stops_while_an_alarm_cannot_be_stored(live, monkeypatch):
+    pulse = heartbeat.Pulse()
+    monkeypatch.setattr(clerk, "on_duty", True)  # and yet it writes nothing
+    live.run(4, IN_PRESS)
+    assert [pulse.all_ticking(0), pulse.all_ticking(11)] == [True, False]
+    monkeypatch.setattr(clerk, "on_duty", False)
+    live.run(0.2, IN_PRESS)
     assert pulse.all_ticking(12)

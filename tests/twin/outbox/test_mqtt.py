@@ -51,7 +51,7 @@ def test_an_alarm_raised_while_the_broker_is_down_is_delivered_when_it_is_back(o
 
 def test_the_status_topic_follows_the_engine_and_the_server(outbox, add, mosquitto, closing, workshop, monkeypatch):
     ticking = {"hall": True}
-    monkeypatch.setattr(heartbeat, "fresh", ticking.get)
+    monkeypatch.setattr(heartbeat, "_works", ticking.get)
     monkeypatch.setattr(heartbeat, "STALLED_AFTER_S", 0)
     subscriber = closing(Subscriber(mosquitto))
     add("mqtt", at(mosquitto), heartbeat=True)
