@@ -38,8 +38,8 @@ def evidence_jpeg(camera: Camera, picture: Picture, place: shapely.Polygon | Non
     width, height = (max(1, round(side * scale)) for side in picture.size_wh)
     image, boxes = resize(image, (width, height)), _boxes(picture) * (scale, scale, scale, scale, 1)
     model = model.resized((width, height)) if (model := camera.model()) else None
-    if blur and picture.status != "ok":
-        _blur(image, np.array([0, 0, width, height]), cells=24)  # no one was looked for in it
+    if blur and not (picture.searched and picture.status == "ok"):
+        _blur(image, np.array([0, 0, width, height]), cells=24)  # its boxes do not tell where the heads are
     elif blur:
         for head in _heads(model, boxes):
             _blur(image, head, cells=3)

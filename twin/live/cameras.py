@@ -19,6 +19,7 @@ class Picture:
     boxes: Sequence[Box]  # in this picture's pixels, doubtful ones included
     time: float  # on the server's clock
     status: str = "ok"
+    searched: bool = True  # whether anyone looked for people in it; if not, no boxes does not mean no one
 
 
 @dataclass(slots=True)

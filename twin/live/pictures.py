@@ -80,8 +80,8 @@ class NewestPicture(RoleView):
             observation = Observation.model_validate(seen)
         except ValidationError as error:
             raise InputError("The picture's headers are not valid: %(why)s", why=describe_invalid(error)) from error
-        jpeg = request.body
-        picture = Picture(jpeg, _size(jpeg), observation.boxes, min(taken or now, now), observation.status)
+        jpeg, searched = request.body, "X-Boxes" in request.headers
+        picture = Picture(jpeg, _size(jpeg), observation.boxes, min(taken or now, now), observation.status, searched)
         keep_picture(workshop, camera, picture)
         return Response(status=204)
 

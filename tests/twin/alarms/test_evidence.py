@@ -9,7 +9,7 @@ from tests.workshops import IN_PRESS, observations_of
 from twin.alarms import retention
 from twin.alarms.models import Alarm, Evidence
 from twin.alarms.pictures import evidence_jpeg
-from twin.live.cameras import Picture, keep_picture, wanted_cameras
+from twin.live.cameras import Picture, keep_picture, latest_picture, wanted_cameras
 from twin.operations.edits import set_policy
 from twin.plan.cameras import Camera
 from vision.camera import CameraModel
@@ -62,8 +62,11 @@ def test_from_the_side_only_the_head_is_blurred_also_of_a_doubtful_person():
     assert (sharp(jpeg, *head), sharp(jpeg, *knee)) == (False, True)
 
 
-def test_a_picture_in_which_no_one_was_looked_for_is_blurred_all_over(plan):
-    jpeg = evidence_jpeg(plan.cameras[0], Picture(NOISE, (960, 720), [], 0, "moved"), None, blur=True)
+@pytest.mark.parametrize("headers", [{"X-Boxes": "[]", "X-Status": "moved"}, {}])
+def test_a_picture_in_which_no_one_was_looked_for_is_blurred_all_over(live, plan, api_as, headers):
+    url = "/api/v1/workshops/hall/cameras/ceiling/picture/"
+    assert api_as("edge").put(url, NOISE, content_type="image/jpeg", headers=headers).status_code == 204
+    jpeg = evidence_jpeg(plan.cameras[0], latest_picture("hall", "ceiling"), None, blur=True)
     assert not any(sharp(jpeg, u, v) for u in range(10, 960, 90) for v in range(10, 720, 90))
 
 
