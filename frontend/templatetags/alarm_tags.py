@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from django import template
 from django.utils.translation import gettext as _
 
-from frontend.templatetags.ui import duration
 from twin.alarms import wording
 from twin.outbox.messages import has_receivers
 from twin.plan.limits import Limits, Zone
@@ -36,6 +35,6 @@ def phrases(limits: Limits) -> list[str]:
         limits.warn_people is not None and _("Warn from %(count)s") % {"count": limits.warn_people},
         limits.max_density is not None and _("At most %(density)s per m²") % {"density": f"{limits.max_density:g}"},
         limits.no_lone_working and _("No working alone"),
-        limits.max_stay_s is not None and _("Stay up to %(time)s") % {"time": duration(limits.max_stay_s)},
+        limits.max_stay_s is not None and _("Stay up to %(time)s") % {"time": wording.duration(limits.max_stay_s)},
     ]
     return [phrase for phrase in said if phrase]

@@ -5,11 +5,13 @@ from django.http import HttpRequest
 from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
-from django.utils.translation import gettext, gettext_lazy
+from django.utils.translation import gettext_lazy
 
 from frontend.shell import Shell
+from twin.alarms.wording import CAMERA_FAULTS, duration
 
 register = template.Library()
+register.filter(duration)
 
 STATE_WORDS = {
     "ok": gettext_lazy("OK"),
@@ -20,12 +22,7 @@ STATE_WORDS = {
 }
 CAMERA_BADGES = {
     "ok": ("ok", "ok", gettext_lazy("Working")),
-    "offline": ("over", "offline", gettext_lazy("Offline")),
-    "frozen": ("over", "warning", gettext_lazy("Frozen")),
-    "dark": ("over", "warning", gettext_lazy("Dark")),
-    "blocked": ("over", "warning", gettext_lazy("Blocked")),
-    "moved": ("over", "warning", gettext_lazy("Moved")),
-    "lagging": ("over", "warning", gettext_lazy("Lagging")),
+    **{fault: ("over", "offline" if fault == "offline" else "warning", word) for fault, word in CAMERA_FAULTS.items()},
     "uncalibrated": ("unknown", "target", gettext_lazy("Not calibrated")),
 }
 
@@ -60,16 +57,3 @@ def state_badge(state: str | None) -> SafeString:
 @register.simple_tag
 def camera_badge(status: str | None) -> SafeString:
     return badge(*CAMERA_BADGES[status]) if status in CAMERA_BADGES else state_badge(None)
-
-
-@register.filter
-def duration(duration_s: float | None) -> str:
-    if duration_s is None:
-        return "–"
-    minutes, seconds = divmod(max(0, round(duration_s)), 60)
-    hours, minutes = divmod(minutes, 60)
-    if hours:
-        return gettext("%(hours)s h %(minutes)s min") % {"hours": hours, "minutes": minutes}
-    if minutes:
-        return gettext("%(minutes)s min %(seconds)s s") % {"minutes": minutes, "seconds": seconds}
-    return gettext("%(seconds)s s") % {"seconds": seconds}

@@ -6,9 +6,9 @@ import pytest
 from django.template.loader import render_to_string
 
 from frontend import navigation
-from frontend.templatetags.ui import duration
 from tests.workshops import hall_document
 from twin.accounts.roles import PEOPLE
+from twin.alarms.wording import duration
 from twin.layout.plans import create_workshop, set_source
 from twin.plan.files import parse_plan
 

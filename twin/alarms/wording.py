@@ -38,7 +38,7 @@ def measure(alarm: Alarm) -> str:
             fields = {"density": f"{peak:.3g}", "limit": f"{limit:.3g}"}
             return _("%(density)s people/m²; the limit is %(limit)s.") % fields
         case Kind.STAY:
-            return _("Stayed %(stay)s; the limit is %(limit)s.") % {"stay": _span(peak), "limit": _span(limit)}
+            return _("Stayed %(stay)s; the limit is %(limit)s.") % {"stay": duration(peak), "limit": duration(limit)}
         case Kind.LONE_WORKING:
             return _("One person, where no one may work alone.")
         case Kind.RECALIBRATE:
@@ -46,11 +46,16 @@ def measure(alarm: Alarm) -> str:
     return " ".join(_faults(alarm))
 
 
-def _span(seconds: float) -> str:
-    minutes, seconds = divmod(round(seconds), 60)
-    if minutes and seconds:
+def duration(duration_s: float | None) -> str:
+    if duration_s is None:
+        return "–"
+    minutes, seconds = divmod(max(0, round(duration_s)), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours:
+        return _("%(hours)s h %(minutes)s min") % {"hours": hours, "minutes": minutes}
+    if minutes:
         return _("%(minutes)s min %(seconds)s s") % {"minutes": minutes, "seconds": seconds}
-    return _("%(minutes)s min") % {"minutes": minutes} if minutes else _("%(seconds)s s") % {"seconds": seconds}
+    return _("%(seconds)s s") % {"seconds": seconds}
 
 
 def _faults(alarm: Alarm) -> list[str]:
