@@ -22,9 +22,7 @@ def noisy(image, seed, deviation=3):
 
 def write_video(path, images, fps=10, codec="libx264", rotation=0, **container_options):
     with av.open(str(path), "w", container_options=container_options) as container:
-        stream = container.add_stream(
-            codec, fps, options={"preset": "ultrafast", "g": "10"}
-        )
+        stream = container.add_stream(codec, fps, options={"preset": "ultrafast", "g": "10"})
         stream.cctx.height, stream.cctx.width = images[0].shape[:2]
         if rotation:
             stream.set_display_rotation(rotation)

@@ -95,6 +95,11 @@ class Edge:
                 continue
             if not next_up.stop.is_set():
                 frame, dropped = next_up.take()
-                report = observe(frame, self._detector, next_up.health)
-                self._uplink.add(next_up.camera, report | {"dropped": dropped}, frame)
+                try:
+                    report = observe(frame, self._detector, next_up.health)
+                except Exception as error:  # a frame that cannot be converted is this camera's fault alone
+                    next_up.fail(error)
+                else:
+                    next_up.recover(frame)
+                    self._uplink.add(next_up.camera, report | {"dropped": dropped}, frame)
                 next_up.done()

@@ -29,6 +29,7 @@ class Watch:
         self._newest: Frame | None = None
         self._dropped = 0
         self._in_line = False
+        self._failed_at = 0.0
         self.thread = threading.Thread(target=self._run, name=f"camera {camera}", daemon=True)
         self.thread.start()
 
@@ -58,21 +59,23 @@ class Watch:
         while not self.stop.is_set():
             try:
                 for frame in self._opener(self.camera.source, self.camera.fps, self.stop):
-                    if self.problem:
-                        log.info("Camera %s is back.", self.camera)
-                    self.problem = None
                     self._offer(frame)
-            except InputError as error:
-                self._note(error)
             except Exception as error:  # whatever one source does, the other cameras carry on
-                # Only the kind of error is told, since its text may quote the address.
-                self._note(InputError("The source failed unexpectedly (%(cause)s).", cause=type(error).__name__))
+                self.fail(error)
             self.stop.wait(REFUSED_RETRY_S if isinstance(self.problem, Refused) else RETRY_S)
 
-    def _note(self, error: InputError) -> None:
+    def fail(self, error: Exception) -> None:
+        if not isinstance(error, InputError):  # only its kind is told, since its text may quote the address
+            error = InputError("The source failed unexpectedly (%(cause)s).", cause=type(error).__name__)
         if str(error) != str(self.problem):
             log.warning("Camera %s: %s", self.camera, error)
-        self.problem = error
+        self.problem, self._failed_at = error, time.time()
+
+    def recover(self, frame: Frame) -> None:
+        """This frame was analysed. One from before the fault proves nothing."""
+        if self.problem and frame.time > self._failed_at:
+            log.info("Camera %s is back.", self.camera)
+            self.problem = None
 
     def outage(self) -> dict[str, object] | None:
         """An observation that says why there are no frames, when that is known."""

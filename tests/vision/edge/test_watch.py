@@ -51,6 +51,9 @@ def test_a_camera_is_tried_again_until_it_answers_and_its_fault_is_logged_once(m
     watch = Watch(CAMERA, opener, Health(), line.put)
     started.set()
     wait_for(line.qsize)
+    watch.recover(frame(0))
+    assert watch.outage()
+    watch.recover(frame(1e11))
     watch.stop.set()
     assert outages[-1]["status"] == "offline"
     assert watch.outage() is None
