@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
-from safetensors.torch import load_file, save_file
+from onnx import helper, numpy_helper
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from vision.arrays import Image
@@ -42,7 +43,7 @@ def write_model(network: RecNetwork, folder: Path) -> None:
         name: (value.half() if value.ndim > 1 else value).contiguous().cpu()
         for name, value in network.state_dict().items()
     }
-    save_file(weights, folder / WEIGHTS_FILE)
+    (folder / WEIGHTS_FILE).write_bytes(save(weights))
     network.spec.write(folder)
     stored = copy.deepcopy(network).cpu()
     stored.load_state_dict(weights)
@@ -61,7 +62,25 @@ def write_model(network: RecNetwork, folder: Path) -> None:
     graph = program.model_proto
     for part in (*graph.graph.node, *graph.graph.value_info, *graph.graph.initializer, graph.graph):
         del part.metadata_props[:]  # they quote the trainer's file paths
+    _store_halves(graph.graph, weights)
     onnx.save(graph, folder / ONNX_FILE)
+
+
+def _store_halves(graph: onnx.GraphProto, weights: dict[str, Tensor]) -> None:
+    """Halve the file at no loss: a kernel with its batch norm folded in is a 16-bit one times a scale a channel.
+
+    The runtime multiplies them once, as it loads the model.
+    """
+    for tensor in list(graph.initializer):
+        name, folded = tensor.name, numpy_helper.to_array(tensor)
+        if folded.ndim == 4 and (kernel := weights.get(name.removeprefix("network."))) is not None:
+            wide = kernel.double().numpy()
+            along, length = (np.sum(wide * other, axis=(1, 2, 3), keepdims=True) for other in (folded, wide))
+            scales = (along / np.maximum(length, 1e-30)).astype(np.float32)
+            tensor.CopyFrom(numpy_helper.from_array(kernel.numpy(), f"{name}.half"))
+            graph.initializer.append(numpy_helper.from_array(scales, f"{name}.scales"))
+            graph.node.insert(0, helper.make_node("Mul", [f"{name}.wide", f"{name}.scales"], [name]))
+            graph.node.insert(0, helper.make_node("Cast", [tensor.name], [f"{name}.wide"], to=onnx.TensorProto.FLOAT))
 
 
 def export_difference(folder: Path, image: Image) -> dict[str, float]:
