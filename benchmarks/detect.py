@@ -1,6 +1,6 @@
 """CPU time a frame of `detect`, from video file to boxes, beside YOLO26n on ONNX Runtime at 640 px.
 
-Both decode with PyAV and run the network on one thread. YOLO26n has random weights, which cost what trained ones do,
+Both decode with PyAV and run on the same single core. YOLO26n has random weights, which cost what trained ones do,
 and its input is padded only to the next multiple of 32. The two take turns, and the best of the rounds counts.
 """
 
@@ -67,6 +67,11 @@ def yolo26n(folder: Path, size_wh: Size) -> Callable[[Path], Iterator[object]]:
     return run
 
 
+def decode_only(video: Path) -> Iterator[object]:
+    with opened(str(video)) as container:
+        yield from (frame.time for frame in decode(container, str(video)))
+
+
 def cpu_ms_a_frame(run: Callable[[Path], Iterator[object]], video: Path) -> float:
     began = time.process_time()
     frames = len([json.dumps(line) for line in run(video)])
@@ -75,14 +80,19 @@ def cpu_ms_a_frame(run: Callable[[Path], Iterator[object]], video: Path) -> floa
 
 def main() -> None:
     cv2.setNumThreads(1)
+    if hasattr(os, "sched_setaffinity"):  # two threads on twin logical cores would each be charged for the other
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     ours = partial(detect_in, detector=Detector(), min_score=0.05)
-    print("| video | `detect`, ms | YOLO26n, ms | ratio |\n|---|---|---|---|")
+    print("| video | `detect`, ms | YOLO26n, ms | ratio | decoding, ms | ratio without it |\n" + "|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as folder:
         for size_wh in SIZES:
             video, peer = footage(Path(folder, "clip.mp4"), size_wh), yolo26n(Path(folder), size_wh)
-            rounds = [[cpu_ms_a_frame(run, video) for run in (ours, peer)] for _ in range(ROUNDS)]
-            our_ms, peer_ms = np.min(rounds, axis=0)
-            print(f"| {size_wh[0]}×{size_wh[1]} | {our_ms:.1f} | {peer_ms:.1f} | {our_ms / peer_ms:.2f} |")
+            rounds = [[cpu_ms_a_frame(run, video) for run in (ours, peer, decode_only)] for _ in range(ROUNDS)]
+            our_ms, peer_ms, decode_ms = np.min(rounds, axis=0)
+            print(
+                f"| {size_wh[0]}×{size_wh[1]} | {our_ms:.1f} | {peer_ms:.1f} | {our_ms / peer_ms:.2f} "
+                f"| {decode_ms:.1f} | {(our_ms - decode_ms) / (peer_ms - decode_ms):.2f} |"
+            )
 
 
 if __name__ == "__main__":

@@ -9,13 +9,15 @@ import numpy as np
 import onnxruntime
 
 from vision.arrays import Floats, Image
-from vision.boxes import Detections
+from vision.boxes import Detections, iou
 from vision.detection.spec import COARSEST_STRIDE, ONNX_FILE, DetectorSpec
 from vision.errors import InputError
 from vision.images import resize
 
 SHIPPED_PEOPLE_MODEL = Path(__file__).parent.parent / "weights" / "people"
-SAME_OBJECT_IOU = 0.55
+SAME_OBJECT_IOU = 0.5
+VOTE_IOU = 0.65
+VOTE_SCORE = 0.2  # weaker boxes are so many that voting among them would cost a fifth of a frame's time
 MAX_BOXES = 500
 
 
@@ -62,4 +64,14 @@ class Detector:
         xyxy = (xyxy[cells] * (limits / np.tile(pixels.shape[1::-1], 2))).clip(0, limits)
         xywh = np.hstack([xyxy[:, :2], xyxy[:, 2:] - xyxy[:, :2]])
         kept = cv2.dnn.NMSBoxesBatched(xywh.tolist(), scores.tolist(), class_ids.tolist(), 0.0, SAME_OBJECT_IOU)
-        return Detections(xyxy, scores, class_ids)[np.asarray(kept, int)[:MAX_BOXES]]
+        found = Detections(xyxy, scores, class_ids)
+        return _voted(found[np.asarray(kept, int)[:MAX_BOXES]], found[scores >= VOTE_SCORE])
+
+
+def _voted(best: Detections, voters: Detections) -> Detections:
+    """Each box becomes the mean of those that nearly agree with it, which is steadier than any one of them."""
+    likely = best.scores >= VOTE_SCORE
+    agree = (iou(best.xyxy[likely], voters.xyxy) > VOTE_IOU) & (best.class_ids[likely, None] == voters.class_ids)
+    votes, xyxy = agree * voters.scores**2, best.xyxy.copy()
+    xyxy[likely] = (votes @ voters.xyxy + 1e-9 * xyxy[likely]) / (votes.sum(axis=1, keepdims=True) + 1e-9)
+    return Detections(xyxy, best.scores, best.class_ids)
