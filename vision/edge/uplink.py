@@ -52,7 +52,7 @@ class Uplink:
                     self.warn(error)
 
     def send_pictures(self, stop: threading.Event) -> None:
-        """The most overdue first, resting as long as each took, so that pictures never starve the counting."""
+        """The most overdue first, with a rest after each, so that pictures never starve the counting."""
         rest_s = 0.0
         while not stop.wait(rest_s):
             rest_s = BATCH_EVERY_S / 2
@@ -64,7 +64,7 @@ class Uplink:
                     self._client.send_picture(camera, frame, report)
                 except InputError as error:
                     self.warn(error)
-                rest_s = time.monotonic() - began
+                rest_s = min(time.monotonic() - began, BATCH_EVERY_S / 2)
 
     def warn(self, error: InputError) -> None:
         """Log a failed call, but not each time that it fails again."""
