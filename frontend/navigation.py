@@ -35,6 +35,8 @@ WATCHING = (
     Entry("reports", _("Reports"), "chart"),
     Entry("muster", _("Muster"), "flag"),
 )
+PRODUCTION: tuple[Entry, ...] = ()
+LEARNING: tuple[Entry, ...] = ()
 SETTING_UP = (
     Entry("setup", _("Set-up guide"), "list", Role.SAFETY),
     Entry("editor", _("Floor plan and zones"), "plan", Role.SAFETY),
@@ -56,7 +58,12 @@ ACCOUNT = (
     Entry("api_docs", _("API reference"), "code", of_workshop=False),
 )
 ADDITIONS = (Entry("new_workshop", _("Add a workshop"), "plus", Role.SAFETY, of_workshop=False),)
-MENUS = ((_("Set-up"), "settings", SETTING_UP), (pgettext_lazy("menu", "Admin"), "shield", ADMINISTERING))
+MENUS = (
+    (_("Production"), "workstation", PRODUCTION),
+    (_("Learning"), "flask", LEARNING),
+    (_("Set-up"), "settings", SETTING_UP),
+    (pgettext_lazy("menu", "Admin"), "shield", ADMINISTERING),
+)
 
 
 def links(entries: tuple[Entry, ...], caller: object, workshop: str | None) -> list[Link]:

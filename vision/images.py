@@ -42,3 +42,9 @@ def resize(image: Image, size_wh: Sequence[int]) -> Image:
         height, width = image.shape[0] // 2, image.shape[1] // 2
         image = cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
     return cv2.resize(image, size_wh)
+
+
+def grey_world(image: Image) -> Image:
+    """Take out the colour of the light, on the view that a scene is grey on average."""
+    means = np.array(cv2.mean(image)[:3])
+    return cv2.transform(image, np.diag(means.mean() / np.maximum(means, 1)))

@@ -1,22 +1,11 @@
+from django.conf import settings
 from django.urls import include, path
 from django.views.i18n import JavaScriptCatalog, set_language
 
 from twin.accounts.access import public
 from twin.live.api import health
 
-API_APPS = (
-    "accounts",
-    "layout",
-    "live",
-    "outbox",
-    "operations",
-    "cameras",
-    "drawings",
-    "displays",
-    "alarms",
-    "walktests",
-    "history",
-)
+API_APPS = [app for app in settings.INSTALLED_APPS if app.startswith(("twin.", "hitl.", "inspection."))]
 PAGES = (
     "accounts",
     "map",
@@ -35,6 +24,6 @@ urlpatterns = [
     path("healthz", health, name="health"),
     path("language/", public(set_language), name="set_language"),
     path("language/catalog.js", public(JavaScriptCatalog.as_view()), name="javascript-catalog"),
-    *(path("api/v1/", include(f"twin.{app}.urls")) for app in API_APPS),
+    *(path("api/v1/", include(f"{app}.urls")) for app in API_APPS),
     *(path("", include(f"frontend.urls.{subject}")) for subject in PAGES),
 ]

@@ -18,11 +18,27 @@ MAX_TILE_PX = 200
 MIN_VISIBLE_SHARE = 0.3
 
 
+class Pictures:
+    """Decoded pictures, as many as fit in ``CACHE_BYTES``."""
+
+    def __init__(self) -> None:
+        self._cache: dict[Path, Image] = {}
+        self._cached_bytes = 0
+
+    def read(self, path: Path) -> Image:
+        image = self._cache.get(path)
+        if image is None:
+            image = read_image(path)
+            if self._cached_bytes < CACHE_BYTES:
+                self._cache[path] = image
+                self._cached_bytes += image.nbytes
+        return image
+
+
 class CropMaker:
     def __init__(self, seed: int) -> None:
         self.random = np.random.default_rng(seed)
-        self._cache: dict[Path, Image] = {}
-        self._cached_bytes = 0
+        self._pictures = Pictures()
 
     def crop(self, samples: list[Sample], side_px: int) -> tuple[Image, Floats]:
         """A square BGR mosaic, and a row of x1, y1, x2, y2, class for each box in it."""
@@ -44,17 +60,8 @@ class CropMaker:
         span = int(self.random.uniform(MIN_TILE_PX, max(most_px, MIN_TILE_PX)))
         return room_px if room_px - span < MIN_TILE_PX else span
 
-    def _picture(self, path: Path) -> Image:
-        image = self._cache.get(path)
-        if image is None:
-            image = read_image(path)
-            if self._cached_bytes < CACHE_BYTES:
-                self._cache[path] = image
-                self._cached_bytes += image.nbytes
-        return image
-
     def _tile(self, sample: Sample, room_px: int, height_px: int) -> tuple[Image, Floats]:
-        random, image = self.random, self._picture(sample.path)
+        random, image = self.random, self._pictures.read(sample.path)
         size_wh = np.array(image.shape[1::-1], float)
         focus, scale = size_wh * random.random(2), random.uniform(0.5, 1.3)
         if len(sample.xyxy):
