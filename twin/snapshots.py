@@ -58,6 +58,7 @@ class AlarmSnapshot(TypedDict):
     limit: float | None
     x: float | None
     y: float | None
+    detail: dict[str, str]  # by language, for the kinds that other apps raise
 
 
 class LineCounts(TypedDict):

@@ -15,7 +15,7 @@ from twin.accounts.roles import Role
 from twin.alarms import actions
 from twin.alarms.api import alarm_or_404
 from twin.alarms.filters import AlarmFilter
-from twin.alarms.models import ZONE_KINDS, Shelf
+from twin.alarms.models import PRODUCTION_KINDS, ZONE_KINDS, Shelf
 from twin.layout.plans import workshop_or_404
 from twin.operations.edits import set_policy
 
@@ -27,6 +27,8 @@ def alarms(request: HttpRequest, workshop: str) -> HttpResponse:
     place = workshop_or_404(workshop)
     plan, chosen = place.plan, AlarmFilter(request.GET, place.alarms.all())
     places = {each.slug: each.name for each in (*plan.cameras, *plan.crowd_rules, *plan.zones)}
+    raised = place.alarms.filter(kind__in=PRODUCTION_KINDS).order_by().values_list("subject", "name").distinct()
+    places = dict(raised) | places
     if subject := request.GET.get("subject"):
         places.setdefault(subject, subject)  # one that has since been removed
     options = sorted(places.items(), key=lambda option: option[1].casefold())

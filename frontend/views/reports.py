@@ -11,6 +11,7 @@ from django.utils.translation import gettext
 from frontend.forms.reports import PRESETS, ReportForm, ShiftReportForm, preset_period
 from twin.accounts.access import requires
 from twin.accounts.roles import Role
+from twin.alarms.models import PRODUCTION_KINDS
 from twin.alarms.wording import measure
 from twin.history.exports import table_titles
 from twin.history.frames import alarms_during
@@ -77,7 +78,7 @@ def _period(period: Span, **choices: str) -> dict[str, Any]:
 def _sheet(site: Workshop, working: Working, now: float) -> dict[str, Any]:
     period = on_minutes(*working.span)
     report = Review(site, period).report()
-    alarms = alarms_during(site, period).order_by("opened")
+    alarms = alarms_during(site, period).exclude(kind__in=PRODUCTION_KINDS).order_by("opened")
     previous, following = neighbours(site.plan, working, now)
     return {
         **_period(period),

@@ -14,7 +14,7 @@ from twin.alarms.episodes import Episode
 from twin.alarms.evidence import Photographer
 from twin.alarms.faults import Faults
 from twin.alarms.lifecycle import episode_of, review, store
-from twin.alarms.models import FAULT_KINDS, Alarm, Kind
+from twin.alarms.models import FAULT_KINDS, RAISED_KINDS, Alarm, Kind
 from twin.engine import Tick
 from twin.layout.models import Workshop
 from twin.plan.workshop import Plan
@@ -22,14 +22,15 @@ from twin.snapshots import AlarmSnapshot
 
 SHOW_UNSTORED_S = 1.0  # a full or locked database must not keep an alarm off the screens
 URGENCY = [Kind.NO_ENTRY, Kind.MAX_PEOPLE, Kind.DENSITY, Kind.CROWD, Kind.LONE_WORKING, Kind.STAY]
-URGENCY += [Kind.CAMERA, Kind.UNSEEN, Kind.RECALIBRATE]
+URGENCY += [Kind.CAMERA, Kind.UNSEEN, Kind.MISSES_PEOPLE, Kind.RECALIBRATE, Kind.STEP_FORBIDDEN, Kind.EQUIPMENT]
+URGENCY += [Kind.STEP_SKIPPED, Kind.STEP_ORDER, Kind.OUT_OF_CONTROL, Kind.STEP_OVERLONG]
 
 
 class Desk:
     def __init__(self, workshop: Workshop) -> None:
         self._workshop, self._plan, self._time = workshop, workshop.plan, 0.0
         self._rows = {alarm.key: alarm for alarm in workshop.alarms.filter(closed=None).order_by("opened")}
-        self._open = {key: episode_of(alarm) for key, alarm in self._rows.items()}
+        self._open = {key: episode_of(alarm) for key, alarm in self._rows.items() if alarm.kind not in RAISED_KINDS}
         carried = list(self._open.values())
         self._faults = Faults([each for each in carried if each.kind in FAULT_KINDS])
         self._disagreements = Disagreements([each for each in carried if each.kind == Kind.RECALIBRATE])
@@ -68,7 +69,7 @@ class Desk:
                 with self._handing_over:
                     if self._unsaved[episode.key] is episode:
                         del self._unsaved[episode.key]
-            if self._rows and time:
+            if time:  # also with none open here, as another process may have raised one
                 self._rows = {alarm.key: alarm for alarm in review(self._workshop, plan.alarm_policy, now)}
             self._photographer.work(plan, time)
 
@@ -84,6 +85,11 @@ class Desk:
             _snapshot(episode, row)
             for key, episode in self._open.items()
             if (not row.shelved if (row := rows.get(key)) else self._time - episode.opened >= SHOW_UNSTORED_S)
+        ]
+        shown += [
+            _snapshot(episode_of(row), row)
+            for row in rows.values()
+            if row.kind in RAISED_KINDS and not row.shelved and row.closed is None
         ]
         return sorted(shown, key=lambda alarm: (alarm["acknowledged"], URGENCY.index(Kind(alarm["kind"]))))
 
@@ -104,4 +110,5 @@ def _snapshot(episode: Episode, row: Alarm | None) -> AlarmSnapshot:
         limit=episode.limit,
         x=episode.x,
         y=episode.y,
+        detail=row.detail if row else {},
     )

@@ -31,7 +31,7 @@ def store(workshop: Workshop, episode: Episode, now: datetime) -> Alarm:
     alarm.faults = list(episode.faults)
     if alarm.pk is None:
         alarm.save()
-        _announce(alarm, shelved_causes(workshop, now), now)
+        announce(alarm, shelved_causes(workshop, now), now)
     if episode.closed is not None:
         alarm.closed = max(datetime.fromtimestamp(episode.closed, UTC), alarm.opened)
         if alarm.announced:
@@ -54,7 +54,7 @@ def review(workshop: Workshop, policy: AlarmPolicy, now: datetime) -> list[Alarm
             with transaction.atomic():
                 # Someone may have acknowledged or shelved it since it was read.
                 alarm.refresh_from_db(from_queryset=Alarm.objects.select_for_update())
-                _announce(alarm, shelved_causes(workshop, now), now)
+                announce(alarm, shelved_causes(workshop, now), now)
                 if _overdue(alarm, policy, now):
                     alarm.escalated = now
                     notify(Topic.ALARM_ESCALATED, alarm)
@@ -62,7 +62,7 @@ def review(workshop: Workshop, policy: AlarmPolicy, now: datetime) -> list[Alarm
     return alarms
 
 
-def _announce(alarm: Alarm, shelved: set[str], now: datetime) -> None:
+def announce(alarm: Alarm, shelved: set[str], now: datetime) -> None:
     alarm.shelved = shelved.issuperset(alarm.causes)
     if not alarm.shelved and alarm.announced is None:
         alarm.announced = now

@@ -23,10 +23,20 @@ class Kind(models.TextChoices):
     UNSEEN = "unseen", _("Zone cannot be seen")
     CAMERA = "camera", _("Camera fault")
     RECALIBRATE = "recalibrate", _("Camera needs recalibrating")
+    MISSES_PEOPLE = "misses_people", _("Camera misses people")
+    STEP_SKIPPED = "step_skipped", _("Step skipped")
+    STEP_ORDER = "step_order", _("Step out of order")
+    STEP_OVERLONG = "step_overlong", _("Step takes too long")
+    STEP_FORBIDDEN = "step_forbidden", _("Forbidden action")
+    OUT_OF_CONTROL = "out_of_control", _("Process out of control")
+    EQUIPMENT = "equipment", _("Equipment fault")
 
 
 ZONE_KINDS = (Kind.MAX_PEOPLE, Kind.DENSITY, Kind.NO_ENTRY, Kind.LONE_WORKING, Kind.STAY)  # the subject is a zone
 FAULT_KINDS = (Kind.UNSEEN, Kind.CAMERA)  # one alarm for all that failed together
+STEP_KINDS = (Kind.STEP_SKIPPED, Kind.STEP_ORDER, Kind.STEP_OVERLONG, Kind.STEP_FORBIDDEN)
+PRODUCTION_KINDS = (*STEP_KINDS, Kind.OUT_OF_CONTROL, Kind.EQUIPMENT)  # these say nothing of where people are
+RAISED_KINDS = (Kind.MISSES_PEOPLE, *PRODUCTION_KINDS)  # opened and closed by other apps, not by the engine
 
 
 class Alarm(models.Model):
@@ -47,6 +57,9 @@ class Alarm(models.Model):
     faults = models.JSONField(default=list, blank=True)  # of twin.alarms.episodes.Fault
     recording = models.BooleanField(default=False)
     simulated = models.BooleanField(default=False)
+    about = models.CharField(max_length=100, blank=True)  # tells a subject's raised alarms apart: a step, say
+    detail = models.JSONField(default=dict, blank=True)  # what a raised alarm says, by language
+    link = models.CharField(max_length=500, blank=True)  # the path of the page that tells more
 
     shelved = models.BooleanField(default=False)
     announced = models.DateTimeField(null=True, blank=True)  # never, if it was shelved from start to end
@@ -63,6 +76,13 @@ class Alarm(models.Model):
         indexes = [
             models.Index(fields=["workshop", "opened"]),
             models.Index(fields=["workshop"], condition=models.Q(closed=None), name="open_alarms"),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["workshop", "kind", "subject", "about"],
+                condition=models.Q(closed=None, kind__in=[kind.value for kind in RAISED_KINDS]),
+                name="raised_once",
+            )
         ]
 
     def __str__(self) -> str:

@@ -5,13 +5,14 @@ from rest_framework import serializers
 
 from twin.alarms.episodes import Fault
 from twin.alarms.models import MAX_NOTE, MAX_REASON, MAX_SHELF_MINUTES, Alarm, Evidence, Shelf
-from twin.alarms.wording import page_url
+from twin.alarms.wording import measure, page_url
 
 
 class AlarmSerializer(serializers.ModelSerializer[Alarm]):
     workshop = serializers.CharField(source="workshop.slug")
     duration_s = serializers.FloatField()
     faults = serializers.SerializerMethodField()
+    detail = serializers.SerializerMethodField()
     url = serializers.SerializerMethodField()
 
     class Meta:
@@ -19,11 +20,15 @@ class AlarmSerializer(serializers.ModelSerializer[Alarm]):
         fields = (
             *("id", "workshop", "kind", "subject", "name", "operation", "opened", "closed", "duration_s"),
             *("limit", "peak", "x", "y", "faults", "recording", "simulated", "shelved", "escalated"),
+            *("about", "detail", "link"),
             *("acknowledged", "acknowledged_by", "note", "false_alarm", "false_by", "false_note", "url"),
         )
 
     def get_faults(self, alarm: Alarm) -> list[Fault]:
         return list(alarm.faults)
+
+    def get_detail(self, alarm: Alarm) -> str:
+        return measure(alarm)
 
     def get_url(self, alarm: Alarm) -> str:
         return page_url(alarm)

@@ -2,8 +2,8 @@
 
 from django.conf import settings
 from django.urls import reverse
+from django.utils.translation import get_language, gettext_lazy, ngettext
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext
 
 from twin.alarms.models import Alarm, Kind
 
@@ -24,6 +24,8 @@ def origin(alarm: Alarm) -> str:
 
 def measure(alarm: Alarm) -> str:
     """How bad it was at its worst."""
+    if alarm.detail:
+        return str(alarm.detail.get(get_language()) or alarm.detail[settings.LANGUAGE_CODE])
     peak, limit = alarm.peak or 0, alarm.limit or 0
     match alarm.kind:
         case Kind.MAX_PEOPLE | Kind.CROWD:

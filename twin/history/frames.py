@@ -107,6 +107,7 @@ def _as_it_was(alarm: Alarm, second: int) -> AlarmSnapshot:
         limit=alarm.limit,
         x=alarm.x,
         y=alarm.y,
+        detail=alarm.detail,
     )
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from typing_extensions import TypedDict
 
-from twin.alarms.models import FAULT_KINDS, Kind
+from twin.alarms.models import FAULT_KINDS, PRODUCTION_KINDS, Kind
 from twin.alarms.wording import measure
 from twin.history.frames import alarms_during
 from twin.history.models import Chunk, Lock
@@ -53,7 +53,7 @@ def timeline(workshop: Workshop, period: Span) -> Timeline:
     playable = np.isin(second - second % HOUR_S, list(kept))
     partial = ~recording.looks_like(look, "covered", True)
     locks = Lock.objects.filter(workshop=workshop, start__lt=period.end, end__gt=period.start)
-    opened = workshop.alarms.order_by("opened").values_list("opened", flat=True)
+    opened = workshop.alarms.exclude(kind__in=PRODUCTION_KINDS).order_by("opened").values_list("opened", flat=True)
     earlier_alarm = opened.filter(opened__lt=moment(period.start)).last()
     later_alarm = opened.filter(opened__gte=moment(period.end)).first()
     return Timeline(
@@ -69,11 +69,11 @@ def timeline(workshop: Workshop, period: Span) -> Timeline:
                 id=alarm.pk,
                 title=alarm.title,
                 measure=measure(alarm),
-                fault=alarm.kind in (*FAULT_KINDS, Kind.RECALIBRATE),
+                fault=alarm.kind in (*FAULT_KINDS, Kind.RECALIBRATE, Kind.MISSES_PEOPLE),
                 opened=alarm.opened.timestamp(),
                 closed=alarm.closed.timestamp() if alarm.closed else None,
             )
-            for alarm in reversed(alarms_during(workshop, period)[:MOST_MARKS])
+            for alarm in reversed(alarms_during(workshop, period).exclude(kind__in=PRODUCTION_KINDS)[:MOST_MARKS])
         ],
         earlier=last_recorded(workshop, before=period.start),
         later=_first_recorded(workshop, period.end),

@@ -10,7 +10,7 @@ const EVERY_MS = 3000;
 const URGENT_HZ = [988, 740, 988, 740];
 const FAULT_HZ = [523, 392];
 const NOTE_S = 0.22;
-const FAULTS = ["camera", "unseen", "recalibrate"];
+const URGENT = ["max_people", "density", "no_entry", "lone_working", "stay", "crowd", "step_forbidden"];
 
 /** An alarm that was silenced sounds again when it escalates. */
 const mark = (alarm: OpenAlarm): string => `${alarm.key}${alarm.escalated ? "!" : ""}`;
@@ -66,7 +66,7 @@ export class Siren {
   private sound(): void {
     if (performance.now() - this.playedAt < EVERY_MS || !this.sounding) return;
     this.playedAt = performance.now();
-    this.play(this.due().every((alarm) => FAULTS.includes(alarm.kind)) ? FAULT_HZ : URGENT_HZ);
+    this.play(this.due().some((alarm) => URGENT.includes(alarm.kind)) ? URGENT_HZ : FAULT_HZ);
   }
 
   private play(notes: number[]): void {

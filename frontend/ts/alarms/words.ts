@@ -18,6 +18,13 @@ export function kindWord(kind: string): string {
     unseen: gettext("Zone cannot be seen"),
     camera: gettext("Camera fault"),
     recalibrate: gettext("Camera needs recalibrating"),
+    misses_people: gettext("Camera misses people"),
+    step_skipped: gettext("Step skipped"),
+    step_order: gettext("Step out of order"),
+    step_overlong: gettext("Step takes too long"),
+    step_forbidden: gettext("Forbidden action"),
+    out_of_control: gettext("Process out of control"),
+    equipment: gettext("Equipment fault"),
   };
   return words[kind] ?? kind;
 }
@@ -25,7 +32,9 @@ export function kindWord(kind: string): string {
 export const alarmTitle = ({ kind, name }: OpenAlarm): string =>
   gettext("%(kind)s: %(name)s", { kind: kindWord(kind), name });
 
-export function alarmMeasure({ kind, value, limit }: OpenAlarm): string {
+export function alarmMeasure({ kind, value, limit, detail }: OpenAlarm): string {
+  const said = detail?.[language] ?? detail?.en;
+  if (said) return said;
   if (kind === "camera" || kind === "unseen") return gettext("People there may go uncounted.");
   if (kind === "recalibrate") return gettext("It places people differently from the other cameras.");
   if (value === null || limit === null) return gettext("It has not been seen to end.");

@@ -160,6 +160,8 @@ export interface OpenAlarm {
   y: number | null;
   value: number | null;
   limit: number | null;
+  /** By language, for the kinds that the engine does not judge. */
+  detail?: Record<string, string>;
 }
 
 export interface Snapshot {
