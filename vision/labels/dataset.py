@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +20,9 @@ class Sample:
     xyxy: Floats
     class_ids: Ints
     held_out: bool = False  # the set's own split keeps it from training
+    outlines: tuple[Floats | None, ...] = ()  # none at all, or for each box its polygon's corners, if it has any
+    label: str = ""  # the class of the whole picture
+    negatives: Floats = field(default_factory=lambda: np.zeros((0, 4), np.float32))  # boxes known to show nothing
 
 
 @dataclass(frozen=True)
