@@ -1,0 +1,1 @@
+"""Surface inspection: from a picture to a verdict."""

@@ -1,0 +1,75 @@
+"""Pictures from outside: checked for size before they are decoded, and refused by name."""
+
+import io
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image as Pillow
+from PIL import ImageOps, ImageSequence
+
+from vision.arrays import Image
+from vision.errors import InputError
+
+FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
+MAX_BYTES = 256 * 2**20
+MAX_PIXELS = 80_000_000
+MIN_SIDE_PX = 32
+TWELVE_BITS = 4096
+
+
+def decode_picture(data: bytes, name: str) -> Image:
+    """The picture as it is shown, in 8-bit BGR."""
+    check_bytes(len(data), name)
+    try:
+        with Pillow.open(io.BytesIO(data), formats=FORMATS) as picture:
+            _check_header(picture, name)
+            ImageOps.exif_transpose(picture, in_place=True)
+            return _bgr(picture, name)
+    except Pillow.DecompressionBombError:
+        raise _too_many_pixels(name) from None
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError) as error:
+        raise InputError("%(file)s: not a JPEG, PNG, BMP or TIFF picture, or a damaged one", file=name) from error
+
+
+def read_picture(path: Path) -> Image:
+    try:
+        check_bytes(path.stat().st_size, str(path))
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError("%(file)s: %(cause)s", file=path, cause=error.strerror) from error
+    return decode_picture(data, str(path))
+
+
+def check_bytes(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise InputError("%(file)s: larger than %(limit)s MB", file=name, limit=MAX_BYTES // 2**20)
+
+
+def _too_many_pixels(name: str) -> InputError:
+    return InputError("%(file)s: larger than %(limit)s megapixels", file=name, limit=MAX_PIXELS // 10**6)
+
+
+def _check_header(picture: Pillow.Image, name: str) -> None:
+    size = picture.size
+    if size[0] * size[1] > MAX_PIXELS:
+        raise _too_many_pixels(name)
+    if min(size) < MIN_SIDE_PX:
+        raise InputError("%(file)s: each side needs at least %(limit)s pixels", file=name, limit=MIN_SIDE_PX)
+    if picture.format == "TIFF":  # a smaller page is a thumbnail; any other would pass unseen
+        pages = ImageSequence.Iterator(picture)
+        if any(page.tell() and page.width * page.height >= size[0] * size[1] / 2 for page in pages):
+            raise InputError("%(file)s: holds several pages; save each as its own picture", file=name)
+        picture.seek(0)
+
+
+def _bgr(picture: Pillow.Image, name: str) -> Image:
+    if picture.mode in {"I", "F"}:
+        raise InputError("%(file)s: its pixels must be whole numbers of 8 or 16 bits", file=name)
+    if picture.mode.startswith("I;16"):
+        levels = np.asarray(picture).astype(np.uint16)
+        white = TWELVE_BITS - 1 if levels.max() < TWELVE_BITS else 65535  # cameras put 12 bits in a 16-bit file
+        return cv2.cvtColor(cv2.convertScaleAbs(levels, alpha=255 / white), cv2.COLOR_GRAY2BGR)
+    if picture.mode == "L":
+        return cv2.cvtColor(np.asarray(picture), cv2.COLOR_GRAY2BGR)
+    return cv2.cvtColor(np.asarray(picture.convert("RGB")), cv2.COLOR_RGB2BGR)
