@@ -82,14 +82,14 @@ class Checklist:
         tasks = [
             Task(camera.name, _("Not calibrated, so it counts no one."), self._url("calibrate", camera.slug))
             for camera in self.plan.cameras
-            if camera.calibration is None
+            if camera.needs_calibration
         ]
         return Step(
             _("Calibration"),
             _("Click the same spots in a camera's picture and on the plan, so that people can be placed on the floor."),
             _("Calibrate") if tasks else _("Open the cameras"),
             tasks[0].url if tasks else self._url("cameras"),
-            _("Every camera is calibrated.") if self.plan.cameras else "",
+            _("Every camera is calibrated.") if any(camera.counts_people for camera in self.plan.cameras) else "",
             tasks,
         )
 
@@ -112,7 +112,7 @@ class Checklist:
 
     def _coverage(self) -> Step:
         coverage, url = Coverage(self.plan), self._url("coverage")
-        cameras = frozenset(camera.slug for camera in self.plan.cameras if camera.calibration)
+        cameras = frozenset(camera.slug for camera in self.plan.cameras if camera.model())
         shares = {zone: coverage.zone_share(zone.slug, cameras) for zone in self.plan.zones if cameras}
         tasks = [
             Task(zone.name, _("The cameras see only %(share)s%% of it.") % {"share": int(share * 100)}, url)
@@ -129,7 +129,7 @@ class Checklist:
         )
 
     def _walks(self) -> Step:
-        zones = self.plan.zones if any(camera.calibration for camera in self.plan.cameras) else ()
+        zones = self.plan.zones if any(camera.model() for camera in self.plan.cameras) else ()
         standing = standings(self.workshop) if zones else {}
         tasks = [
             Task(zone.name, standing[zone.slug].reason, self._url("walk_test", zone.slug))

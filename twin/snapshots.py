@@ -34,6 +34,7 @@ class CameraSnapshot(TypedDict):
     fps: float
     dropped: int  # frames, since the engine started
     problem: NotRequired[dict[str, Any]]  # the template and fields of an InputError
+    counts_people: NotRequired[bool]  # given only when false
 
 
 class Crowd(TypedDict):
@@ -66,6 +67,13 @@ class LineCounts(TypedDict):
     backward: int
 
 
+class StationSnapshot(TypedDict):
+    state: ZoneStateName
+    text: str  # the site's own words or a number, as one snapshot serves readers of every language
+    note: NotRequired[str]  # a key that pages put into words, such as "idle"
+    progress: NotRequired[tuple[int, int]]  # steps reached, of so many
+
+
 class Snapshot(TypedDict):
     """The keys that are not required are added by the live server; ``replay`` leaves them out."""
 
@@ -78,3 +86,4 @@ class Snapshot(TypedDict):
     plan_version: NotRequired[int]
     alarms: NotRequired[list[AlarmSnapshot]]
     lines: NotRequired[dict[str, LineCounts]]
+    stations: NotRequired[dict[str, StationSnapshot]]

@@ -56,7 +56,9 @@ def cameras(request: HttpRequest, workshop: str) -> HttpResponse:
 @requires(Role.SAFETY)
 def add_camera(request: HttpRequest, workshop: str) -> HttpResponse:
     kind = "video" if request.GET.get("kind") == "video" else "network"
-    return render(request, "cameras/add.html", {"workshop": workshop_or_404(workshop), **_form(kind)})
+    stored = workshop_or_404(workshop)
+    station = stored.plan.workstation(request.GET.get("station", ""))
+    return render(request, "cameras/add.html", {"workshop": stored, "station": station, **_form(kind)})
 
 
 @requires(Role.VIEWER)
@@ -78,6 +80,8 @@ def remove_camera(request: HttpRequest, workshop: str, camera: str) -> HttpRespo
 def calibrate(request: HttpRequest, workshop: str, camera: str) -> HttpResponse:
     stored = workshop_or_404(workshop)
     shown = describe(*edits.camera_or_404(stored, camera), addresses=False)
+    if not shown.counts_people:
+        return redirect("camera", workshop, camera)
     context = {"workshop": stored, "camera": shown, "health": health_reports(stored)[camera]}
     return render(request, "cameras/calibrate.html", context)
 
@@ -88,7 +92,8 @@ def coverage(request: HttpRequest, workshop: str) -> HttpResponse:
     plan, standing = stored.plan, standings(stored)
     zones = [(zone, standing[zone.slug]) for zone in plan.zones]
     context = {"workshop": stored, "plan": plan, "zones": zones, "covered_percent": 100 * plan.covered_share}
-    return render(request, "cameras/coverage.html", context)
+    counting = [camera for camera in plan.cameras if camera.counts_people]
+    return render(request, "cameras/coverage.html", {**context, "cameras": counting})
 
 
 @requires(Role.VIEWER)

@@ -72,7 +72,7 @@ class OneCamera(CameraView):
 
     @extend_schema(request=serializers.CameraChange, responses=ListedCamera)
     def patch(self, request: Request, workshop: str, camera: str) -> Response:
-        """Change its name, rate, source or edge. Its calibration stays, at any resolution."""
+        """Change its name, purpose, rate, source or edge. Its calibration stays, at any resolution."""
         stored = workshop_or_404(workshop)
         _, link = camera_or_404(stored, camera)
         fields = validated(serializers.CameraChange, request, partial=True)

@@ -79,6 +79,8 @@ def calibrate(
     actor: Actor,
 ) -> None:
     """``still`` is the picture in which the points were marked: a camera that differs from it has moved."""
+    if not camera_or_404(workshop, slug)[0].counts_people:
+        raise InputError("This camera only watches a station, so it needs no calibration.")
     solve_points(points, image_size)  # for a refusal in its own words, not wrapped in the plan's
     _update(workshop, slug, {"calibration": points, "image_size": image_size}, actor)
     if still:

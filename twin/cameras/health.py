@@ -36,7 +36,7 @@ def health_reports(workshop: Workshop) -> dict[str, HealthReport]:
     newest = fresh(workshop.slug)
     cameras = newest.snapshot["cameras"] if newest else {}
     return {
-        camera.slug: _report(cameras.get(camera.slug), calibrated=camera.calibration is not None)
+        camera.slug: _report(cameras.get(camera.slug), calibrated=not camera.needs_calibration)
         for camera in workshop.plan.cameras
     }
 

@@ -28,6 +28,7 @@ class ListedCamera(BaseModel):
     fps: float
     image_size: tuple[int, int]
     recording: bool
+    counts_people: bool
     source: ShownSource
     edge: int | None  # the id of its edge's token; None for the server's own
     edge_name: str
@@ -58,6 +59,7 @@ def describe(camera: Camera, link: CameraLink, *, addresses: bool) -> ListedCame
         fps=camera.fps,
         image_size=camera.image_size,
         recording=camera.recording,
+        counts_people=camera.counts_people,
         source=_shown(link.source, addresses),
         edge=edge.pk if edge else None,
         edge_name=edge.name if edge else "",

@@ -86,6 +86,9 @@ class CameraChange(Body):
     name = serializers.CharField(max_length=100)
     fps = _within(0.5, 60, _("Frames a second must be a number from 0.5 to 60."), required=False)
     source = CameraSource()  # type: ignore[assignment]
+    counts_people = serializers.BooleanField(
+        required=False, help_text="False for a station's camera, which needs no calibration and covers no zone."
+    )
     edge = serializers.PrimaryKeyRelatedField(
         queryset=other_edges(), required=False, allow_null=True, help_text="An edge token's id; null for this server."
     )

@@ -83,7 +83,7 @@ def adopt_references() -> None:
     for link in CameraLink.objects.filter(reference="").exclude(source="").select_related("workshop"):
         camera, picture = link.workshop.plan.camera(link.slug), fresh_picture(link)
         can_move = not is_recording(link.source) and scheme_of(link.source) != "simulator"
-        if can_move and camera and camera.calibration and picture and picture.status == "ok":
+        if can_move and camera and camera.model() and picture and picture.status == "ok":
             with transaction.atomic():
                 if CameraLink.objects.select_for_update().filter(pk=link.pk, reference="").first():
                     make_reference(_store(link, picture.jpeg, _full_size(camera, picture.size_wh)))

@@ -54,7 +54,8 @@ class Areas:
 
 
 def working_share(snapshot: Snapshot) -> float:
-    statuses = [camera["status"] for camera in snapshot["cameras"].values() if camera["status"] != "uncalibrated"]
+    counting = [camera for camera in snapshot["cameras"].values() if camera.get("counts_people", True)]
+    statuses = [camera["status"] for camera in counting if camera["status"] != "uncalibrated"]
     return statuses.count("ok") / max(len(statuses), 1)
 
 

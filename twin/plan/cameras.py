@@ -51,10 +51,15 @@ class Camera(Named):
     calibration: AnyCalibration | None = None
     source: str | None = Field(default=None, repr=False)  # only in a workshop file: it may hold a password
     recording: bool = False  # the source is a file, not a live camera
+    counts_people: bool = True  # false for one that only watches a station: it is no evidence for any zone
 
     def model(self) -> CameraModel | None:
-        """The same object for as long as the calibration stays the same; None when there is none."""
-        return None if self.calibration is None else _model(self.calibration, self.image_size)
+        """The same object for as long as the calibration stays the same. None for a camera that places no one."""
+        return _model(self.calibration, self.image_size) if self.calibration and self.counts_people else None
+
+    @property
+    def needs_calibration(self) -> bool:
+        return self.counts_people and self.calibration is None
 
     @model_validator(mode="after")
     def _calibration_is_sound(self) -> Self:

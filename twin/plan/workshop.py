@@ -61,6 +61,9 @@ class Plan(Named):
     def zone(self, slug: str) -> Zone | None:
         return next((zone for zone in self.zones if zone.slug == slug), None)
 
+    def workstation(self, slug: str) -> Workstation | None:
+        return next((station for station in self.workstations if station.slug == slug), None)
+
     @field_validator("format", mode="before")
     @classmethod
     def _format_as_text(cls, number: object) -> object:

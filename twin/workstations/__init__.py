@@ -1,0 +1,1 @@
+"""Workstations: what is done at each, checked against its procedure."""

@@ -31,6 +31,7 @@ export class SourceForm {
     this.camera = form.dataset.camera;
     this.touched = !this.camera;
     find("#source", HTMLElement).oninput = () => this.sourceChanged();
+    find("#purpose", HTMLElement).oninput = () => this.showPurpose();
     this.field("url").onchange = () => this.movePastedPassword();
     this.field("file").onchange = () => this.upload();
     find("#test", HTMLButtonElement).onclick = () =>
@@ -40,6 +41,7 @@ export class SourceForm {
       void this.submit(event.submitter === this.anyway);
     };
     this.showKind();
+    this.showPurpose();
   }
 
   private field(name: string): HTMLInputElement {
@@ -48,6 +50,22 @@ export class SourceForm {
 
   private get kind(): string {
     return this.field("kind").value;
+  }
+
+  private get countsPeople(): boolean {
+    return this.field("purpose").value === "people";
+  }
+
+  private showPurpose(): void {
+    if (!this.camera) this.save.textContent = this.countsPeople ? gettext("Add and calibrate") : gettext("Add");
+  }
+
+  /** Where to go once it is saved. */
+  private nextPage(slug: string): string {
+    const { list = "", station } = this.form.dataset;
+    if (this.camera) return list;
+    if (this.countsPeople) return `${list}${slug}/calibrate/`;
+    return station ? `${station}?camera=${slug}` : list;
   }
 
   private source() {
@@ -153,6 +171,7 @@ export class SourceForm {
       const body = {
         name: this.field("name").value,
         fps: this.field("fps").value.replace(",", "."),
+        counts_people: this.countsPeople,
         edge,
         source: this.touched ? this.source() : undefined,
         image_size: this.camera ? undefined : tested?.image_size,
@@ -162,7 +181,7 @@ export class SourceForm {
         workshopApi(this.camera ? `cameras/${this.camera}/` : "cameras/"),
         call,
       );
-      location.assign(`${this.form.dataset.list}${this.camera ? "" : `${slug}/calibrate/`}`);
+      location.assign(this.nextPage(slug));
     } catch (error) {
       this.save.classList.remove("busy");
       fill(this.error, notice("error", errorText(error)));

@@ -79,7 +79,7 @@ function camera(scene: Scene, slug: string): Maybe<Description> {
   if (!camera) return null;
   const health = scene.snapshot?.cameras?.[slug];
   const view = scene.views[slug];
-  const misplaced = health?.disagrees || health?.status === "moved" || !view;
+  const misplaced = health?.disagrees || health?.status === "moved" || (!view && camera.counts_people);
   return {
     title: camera.name,
     badges: [

@@ -55,6 +55,7 @@ export interface Camera extends Named {
   fps: number;
   calibration: object | null;
   recording: boolean;
+  counts_people: boolean;
 }
 
 export interface Backdrop {
@@ -174,5 +175,14 @@ export interface Snapshot {
   plan_version?: number;
   alarms?: OpenAlarm[];
   lines?: Record<string, { forward: number; backward: number }>;
-  stations?: Record<string, { text: string; state: ZoneState }>;
+  stations?: Record<string, StationStatus>;
+}
+
+export interface StationStatus {
+  state: ZoneState;
+  text: string;
+  /** A key for `stationText` to put into words. */
+  note?: string;
+  /** Steps reached, of so many. */
+  progress?: [number, number];
 }

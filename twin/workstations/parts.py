@@ -1,0 +1,34 @@
+"""Which part a workstation is working on, and which cycles made a part."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from twin.layout.models import Workshop
+from twin.workstations.models import NAME_LENGTH, Bench, Cycle, Outcome
+from vision.errors import InputError
+
+
+@transaction.atomic
+def set_part(workshop: Workshop, station: str, part: str) -> None:
+    """The id goes to the cycle in progress if that has none, and otherwise to the next. A blank one is withdrawn."""
+    part, place = part.strip(), workshop.plan.workstation(station)
+    if place is None or place.kind != "work":
+        raise InputError("There is no workstation “%(station)s”.", station=station[:NAME_LENGTH])
+    if len(part) > NAME_LENGTH or not part.isprintable():
+        raise InputError("A part's id must be one line of at most %(limit)s characters.", limit=NAME_LENGTH)
+    bench, _ = Bench.objects.select_for_update().get_or_create(workshop=workshop, slug=station)
+    taken = part and bench.cycles.filter(outcome=Outcome.RUNNING, part__in=["", part]).update(part=part)
+    bench.part = "" if taken else part
+    bench.save(update_fields=["part"])
+
+
+def cycles_of_part(workshop: Workshop, part: str) -> QuerySet[Cycle]:
+    """Oldest first: a part may pass several workstations, or come back for rework."""
+    cycles = Cycle.objects.filter(bench__workshop=workshop, part=part.strip()).exclude(part="")
+    return cycles.select_related("bench__workshop").order_by("start")
+
+
+def finished_parts(workshop: Workshop, since: float) -> list[str]:
+    """The ids of the parts whose cycles ended after this time, in that order."""
+    cycles = Cycle.objects.filter(bench__workshop=workshop, end__gt=since).exclude(part="")
+    return list(cycles.order_by("end").values_list("part", flat=True))
