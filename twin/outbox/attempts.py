@@ -3,16 +3,16 @@
 import logging
 from datetime import timedelta
 
-from django.db.models import Q
 from django.utils import timezone
 
-from twin.outbox.channels.transport import Message, Refused, Transport
-from twin.outbox.models import Delivery, Receiver, State, stored_problem
+from twin.outbox.channels.transport import Message, Refused, TooLate, Transport
+from twin.outbox.models import Delivery, Lane, Receiver, State, stored_problem
 from vision.errors import InputError
 
 LEASE = timedelta(minutes=2)  # after which a message whose sender died is sent again
 LONGEST_WAIT_S = 30
 LONGEST_WAIT_ASIDE_S = 120
+LONGEST_WAIT_LINE_S = 2  # parts keep coming, and their verdicts wait behind the one that failed
 
 logger = logging.getLogger(__name__)
 
@@ -22,6 +22,8 @@ def attempt(transport: Transport, message: Message) -> InputError | None:
     receiver, problem = transport.receiver, None
     try:
         transport.send(message)
+    except TooLate as error:
+        return error
     except InputError as error:
         problem = error
     except Exception as error:  # a library's own text may quote a secret, so only the type is told
@@ -36,10 +38,20 @@ def attempt(transport: Transport, message: Message) -> InputError | None:
 
 
 def claim_next(receiver: Receiver) -> Delivery | None:
-    """The receiver's oldest waiting message, if it is due and no other process takes it first."""
+    """The oldest waiting message of the most urgent lane that has one due, unless another process takes it first."""
+    return next(filter(None, (_claim_in(receiver, lane) for lane in Lane)), None)
+
+
+def _claim_in(receiver: Receiver, lane: Lane) -> Delivery | None:
     now = timezone.now()
-    waiting = receiver.deliveries.filter(Q(stands_aside=False) | Q(next_attempt__lte=now), state=State.WAITING)
-    delivery = waiting.select_related("workshop").order_by("stands_aside", "id").first()
+    waiting = receiver.deliveries.filter(state=State.WAITING, lane=lane)
+    in_order = waiting.select_related("workshop").order_by("stands_aside", "id")
+    delivery = in_order.first()
+    if delivery and lane == Lane.GESTURES and delivery.act_by and delivery.act_by <= now:
+        waiting.filter(act_by__lte=now).update(state=State.DROPPED, finished=now)
+        delivery = in_order.first()
+    if delivery and delivery.stands_aside:
+        delivery = in_order.filter(next_attempt__lte=now).first()
     if delivery is None or delivery.next_attempt > now:
         return None
     delivery.attempts += 1
@@ -55,8 +67,12 @@ def deliver(transport: Transport, delivery: Delivery) -> None:
     if problem is None:
         row.update(state=State.SENT, finished=now, problem={})
         return
+    if isinstance(problem, TooLate):
+        row.update(state=State.DROPPED, finished=now, problem=stored_problem(problem))
+        return
     aside = isinstance(problem, Refused) and delivery.attempts >= problem.patience
-    wait_s = min(2 ** min(delivery.attempts - 1, 10), LONGEST_WAIT_ASIDE_S if aside else LONGEST_WAIT_S)
+    longest_s = LONGEST_WAIT_S if delivery.lane == Lane.ALARMS else LONGEST_WAIT_LINE_S
+    wait_s = min(2 ** min(delivery.attempts - 1, 10), LONGEST_WAIT_ASIDE_S if aside else longest_s)
     outcome = stored_problem(problem) | {"told": sorted(message.told)}
     row.update(problem=outcome, stands_aside=aside, next_attempt=now + timedelta(seconds=wait_s))
 
@@ -70,5 +86,6 @@ def message_of(delivery: Delivery) -> Message:
         payload=delivery.payload,
         id=delivery.message_id,
         created=delivery.created,
+        act_by=delivery.act_by,
         told=set(delivery.problem.get("told", ())),
     )

@@ -10,12 +10,13 @@ from django.utils import timezone
 from twin.outbox.courier import Courier
 from twin.outbox.heartbeat import Pulse
 from twin.outbox.messages import news
-from twin.outbox.models import Delivery, Receiver, State
+from twin.outbox.models import LINE_LANES, Delivery, Lane, Receiver, State
 
 POLL_S = 0.5
 TIDY_S = 60.0
 GIVE_UP_AFTER = timedelta(hours=24)
 KEEP_LOG = timedelta(days=90)
+KEEP_LINE_LOG = timedelta(days=1)  # these come many a second, and have their own records
 
 
 def dispatch(stop: threading.Event) -> None:
@@ -46,7 +47,8 @@ def tidy() -> None:
     Delivery.objects.filter(state=State.WAITING, queued__lt=now - GIVE_UP_AFTER).update(
         state=State.FAILED, finished=now
     )
-    Delivery.objects.filter(finished__lt=now - KEEP_LOG).delete()
+    Delivery.objects.filter(lane=Lane.ALARMS, finished__lt=now - KEEP_LOG).delete()
+    Delivery.objects.filter(lane__in=set(LINE_LANES.values()), finished__lt=now - KEEP_LINE_LOG).delete()
 
 
 def _staff(couriers: dict[int, Courier]) -> None:
@@ -66,7 +68,6 @@ def _prompt(couriers: dict[int, Courier], pulse: Pulse) -> None:
     if not couriers:
         return
     waiting = Delivery.objects.filter(state=State.WAITING, next_attempt__lte=timezone.now())
-    with_mail = set(waiting.order_by().values_list("receiver", flat=True).distinct())
     ticking = pulse.all_ticking(time.monotonic())
     for pk, courier in couriers.items():
-        courier.prompt(has_mail=pk in with_mail, engines_ticking=ticking)
+        courier.prompt(has_mail=waiting.filter(receiver=pk).exists(), engines_ticking=ticking)

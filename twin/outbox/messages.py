@@ -4,18 +4,21 @@ import json
 import threading
 import uuid
 from collections.abc import Mapping
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.utils import translation
+from django.utils import timezone, translation
 
 from twin.layout.models import Workshop
-from twin.outbox.models import Delivery, Receiver, Topic
+from twin.outbox.models import LINE_LANES, Delivery, Lane, Receiver, Topic
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
+
+GESTURE_KEEPS = timedelta(seconds=2)
 
 news = threading.Event()  # wakes this process's dispatcher; one in another process finds the rows by polling
 
@@ -34,10 +37,23 @@ def has_receivers(workshop: Workshop) -> bool:
 
 
 def publish(
-    topic: str, workshop: Workshop, payload: Mapping[str, object], title: "StrOrPromise", body: "StrOrPromise"
+    topic: str,
+    workshop: Workshop,
+    payload: Mapping[str, object],
+    title: "StrOrPromise",
+    body: "StrOrPromise",
+    *,
+    happened: datetime | None = None,
+    act_by: datetime | None = None,
 ) -> None:
-    """Queue a message in the caller's transaction. A lazy title or body is worded in each receiver's language."""
-    message_id = uuid.uuid4()
+    """Queue a message in the caller's transaction. A lazy title or body is worded in each receiver's language.
+
+    A gesture is dropped unless it can be sent soon after it ``happened``. A verdict is marked late after ``act_by``,
+    or without it.
+    """
+    message_id, lane, created = uuid.uuid4(), LINE_LANES.get(topic, Lane.ALARMS), happened or timezone.now()
+    if lane == Lane.GESTURES:
+        act_by = min(created, timezone.now()) + GESTURE_KEEPS
     plain_payload = json.loads(json.dumps(payload, cls=DjangoJSONEncoder))
     deliveries = []
     for receiver in receivers_of(workshop):
@@ -49,10 +65,14 @@ def publish(
                         workshop=workshop,
                         message_id=message_id,
                         topic=topic,
+                        lane=lane,
+                        created=created,
+                        act_by=act_by,
                         payload=plain_payload,
                         title=str(title),
                         body=str(body),
                     )
                 )
-    Delivery.objects.bulk_create(deliveries)
-    transaction.on_commit(news.set)
+    if deliveries:
+        Delivery.objects.bulk_create(deliveries)
+        transaction.on_commit(news.set)

@@ -58,7 +58,7 @@ def send_test(receiver: Receiver, actor: Actor) -> Delivery:
 def send_again(delivery: Delivery) -> None:
     """Give a message that is waiting, or was given up, another day of tries, starting now."""
     now = timezone.now()
-    unsent = Delivery.objects.filter(pk=delivery.pk).exclude(state=State.SENT)
+    unsent = Delivery.objects.filter(pk=delivery.pk).exclude(state__in=[State.SENT, State.DROPPED])
     unsent.update(state=State.WAITING, queued=now, next_attempt=now, finished=None)
     delivery.refresh_from_db()
     _hurry(delivery.receiver)

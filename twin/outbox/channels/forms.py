@@ -10,7 +10,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from twin.layout.models import Workshop
-from twin.outbox.models import Receiver, Topic
+from twin.outbox.models import Receiver, Topic, alarm_topics
 
 
 class SecretField(forms.CharField):
@@ -42,6 +42,7 @@ class ReceiverForm(forms.Form):
 
     COMMON = ("name", "workshop", "topics", "language", "heartbeat", "enabled")
     without: ClassVar[tuple[str, ...]] = ("heartbeat",)  # the common fields that mean nothing for this kind
+    usual_topics: ClassVar[list[str]] = alarm_topics()
 
     name = forms.CharField(label=_("Name"), max_length=100, help_text=_("Who is told, such as “Shift leaders”."))
     workshop = forms.ModelChoiceField(
@@ -65,6 +66,8 @@ class ReceiverForm(forms.Form):
     def __init__(self, receiver: Receiver, data: Any = None) -> None:
         self.receiver = receiver
         initial = {name: getattr(receiver, name) for name in self.COMMON} | receiver.settings
+        if receiver.pk is None:
+            initial["topics"] = self.usual_topics
         if receiver.pk is None and get_language() in dict(settings.LANGUAGES):
             initial["language"] = get_language()
         super().__init__(data, initial=initial)

@@ -11,7 +11,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from twin.outbox.models import Receiver
+from twin.outbox.models import LINE_LANES, Lane, Receiver
 from vision.errors import InputError
 
 TIMEOUT_S = 8.0
@@ -30,6 +30,10 @@ class Broken(Refused):
     patience = 8
 
 
+class TooLate(InputError):
+    """The message would now do harm, so it is never sent."""
+
+
 @dataclass(frozen=True)
 class Message:
     topic: str
@@ -39,10 +43,24 @@ class Message:
     payload: dict[str, Any] = field(default_factory=dict)
     id: uuid.UUID = field(default_factory=uuid.uuid4)
     created: dt.datetime = field(default_factory=timezone.now)
+    act_by: dt.datetime | None = None
     told: set[str] = field(default_factory=set)  # those of a receiver's addresses that have it; sending adds to them
 
+    @property
+    def left_s(self) -> float:
+        """For how much longer a machine may act on it."""
+        return (self.act_by - timezone.now()).total_seconds() if self.act_by else 0.0
+
+    @property
+    def perishable(self) -> bool:
+        return LINE_LANES.get(self.topic) == Lane.GESTURES
+
+    @property
+    def late(self) -> bool:
+        return LINE_LANES.get(self.topic) in (Lane.GESTURES, Lane.VERDICTS) and self.left_s <= 0
+
     def to_json(self) -> bytes:
-        document = {
+        document: dict[str, object] = {
             "id": str(self.id),
             "type": self.topic,
             "time": self.created.timestamp(),
@@ -51,6 +69,8 @@ class Message:
             "body": self.body,
             "data": self.payload,
         }
+        if self.act_by or self.late:
+            document |= {"act_by": self.act_by and self.act_by.timestamp(), "late": self.late}
         return json.dumps(document, ensure_ascii=False).encode()
 
 

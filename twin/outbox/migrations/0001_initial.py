@@ -43,7 +43,7 @@ class Migration(migrations.Migration):
                 ("destination", models.CharField(blank=True, max_length=300)),
                 ("settings", models.JSONField(default=dict)),
                 ("secrets", models.JSONField(blank=True, default=dict)),
-                ("topics", models.JSONField(blank=True, default=twin.outbox.models.every_topic)),
+                ("topics", models.JSONField(blank=True, default=twin.outbox.models.alarm_topics)),
                 ("language", models.CharField(default="en", max_length=10)),
                 ("heartbeat", models.BooleanField(default=False)),
                 ("enabled", models.BooleanField(default=True)),

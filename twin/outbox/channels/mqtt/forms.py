@@ -6,10 +6,12 @@ from django.core.validators import RegexValidator
 from django.utils.translation import gettext_lazy as _
 
 from twin.outbox.channels.forms import HostField, ReceiverForm, SecretField
+from twin.outbox.models import Topic
 
 
 class MqttForm(ReceiverForm):
     without = ()
+    usual_topics = list(Topic.values)  # subscribers choose for themselves
 
     host = HostField(label=_("Broker"), help_text=_("Its name or IP address."))
     port = forms.IntegerField(
