@@ -1,0 +1,1 @@
+"""Actions from joints and tools: pose, smoothing, the workpiece-attention GRU, and its training."""
