@@ -26,7 +26,7 @@ from twin.plan.files import parse_plan
 PUBLIC = {"health", "set_language", "javascript-catalog", "login", "logout", "welcome", "set_password", "open_display"}
 VIEWERS_WRITE = {"password"}
 QUALITY_WRITES = VIEWERS_WRITE
-EDGES_READ = {"api-edge-cameras", "api-reference", "api-schema"}
+EDGES_READ = {"api-edge-cameras", "api-edge-orders", "api-reference", "api-schema"}
 EDGES_WRITE = {"api-observations", "api-picture"}
 ADMINS_ALONE = {"users", "user", "password_link", "tokens", "revoke_token", "edge_cameras", "api-tokens", "api-token"}
 

@@ -9,7 +9,7 @@ from babel.messages.pofile import read_po
 from django.urls import reverse
 
 ROOT = Path(__file__).parent.parent
-PACKAGES = ("frontend", "simulator", "twin", "vision", "workshop_twin")
+PACKAGES = ("frontend", "hitl", "inspection", "simulator", "twin", "vision", "workshop_twin")
 EXTENSIONS = {"django": "py,html,txt", "djangojs": "ts"}
 FIELD = re.compile(r"%\(\w+\)[\d.]*[a-z]|%%?|\{\w*\}|</?\w+[^>]*>")
 

@@ -36,6 +36,14 @@ def find_files(folder: Path, suffixes: frozenset[str] | set[str]) -> list[Path]:
     return sorted(found, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path)))
 
 
+def find_pictures(source: Path) -> list[Path]:
+    """A picture, or those of a folder."""
+    paths = find_files(source, IMAGE_SUFFIXES) if source.is_dir() else [source]
+    if not paths:
+        raise InputError("%(file)s: holds no JPEG, PNG, BMP, TIFF or WebP picture.", file=source)
+    return paths
+
+
 def resize(image: Image, size_wh: Sequence[int]) -> Image:
     """Scale without aliasing: halve by averaging, which is quick, until plain interpolation is enough."""
     while image.shape[1] >= 2 * size_wh[0] and image.shape[0] >= 2 * size_wh[1]:

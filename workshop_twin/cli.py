@@ -11,7 +11,7 @@ from workshop_twin.logs import LOGGING
 from workshop_twin.supervisor import exit_with_supervisor
 
 # These open no database, so they start without the apps.
-STANDALONE_COMMANDS = {"detect", "edge", "mend_labels", "replay", "serve", "simulate", "train"}
+STANDALONE_COMMANDS = {"adapt", "detect", "edge", "mend_labels", "replay", "serve", "simulate", "train"}
 
 USAGE = """\
 usage: workshop-twin COMMAND [options]
@@ -30,6 +30,7 @@ Work on recordings
   detect            Find the people in a video or a folder of images
   replay            Run the engine over recorded observations
   simulate          Make a simulated recording of a workshop, with its truth
+  adapt             Fit the person detector to unlabelled footage
   train             Train a model
   mend_labels       Let the teacher model add the people that a data set's labels miss
 

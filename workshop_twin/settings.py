@@ -41,6 +41,7 @@ INSTALLED_APPS = [
     "workshop_twin",
     "frontend",
     "twin.accounts",
+    "twin.jobs",
     "twin.layout",
     "twin.live",
     "twin.outbox",
@@ -136,6 +137,14 @@ CHANNEL_LAYERS = {
     else {"BACKEND": "channels.layers.InMemoryChannelLayer"}
 }
 
+CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://") or f"sqla+sqlite:///{TWIN_HOME / 'broker.sqlite3'}"
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 30} if REDIS_URL else {}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+TWIN_WORK_NICE = env.int("TWIN_WORK_NICE", 15)  # how far background jobs stand back for watching people: 0 to 19
+
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
@@ -208,5 +217,7 @@ SPECTACULAR_SETTINGS = {
     "OAS_VERSION": "3.1.0",
     "POSTPROCESSING_HOOKS": [],  # choices stay in their fields, so two fields of one name cannot clash
 }
+
+TWIN_REHEARSAL = "simulator.rehearsal.rehearsal_samples"  # mixed into every fit of the person detector
 
 LOGGING = logs.LOGGING

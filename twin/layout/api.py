@@ -151,6 +151,7 @@ class EdgeCameraSerializer(serializers.Serializer[Any]):
     source = serializers.CharField()  # type: ignore[assignment]
     fps = serializers.FloatField()
     reference = serializers.CharField(allow_null=True, help_text="The version of the picture taken at calibration.")
+    counts_people = serializers.BooleanField(help_text="False for a camera that only watches a station.")
 
 
 class EdgeCameras(RoleView):
@@ -168,6 +169,7 @@ class EdgeCameras(RoleView):
                     "source": link.source,
                     "fps": camera.fps,
                     "reference": link.reference or None,
+                    "counts_people": camera.counts_people,
                 }
                 for link in links
                 if (camera := link.workshop.plan.camera(link.slug))

@@ -1,13 +1,15 @@
 """Where later apps join the running engine. They register in ``AppConfig.ready``."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Protocol, TypeAlias
 
+from twin.accounts.models import Token
 from twin.engine import Tick
 from twin.layout.models import Workshop
 from twin.plan.limits import Limits
 from twin.plan.workshop import Plan
+from vision.edge.jobs import Job
 
 
 class Listener(Protocol):
@@ -18,7 +20,10 @@ class Listener(Protocol):
 ListenerFactory: TypeAlias = Callable[[Workshop], Listener]
 LimitsSource: TypeAlias = Callable[[Workshop, Plan, float], Mapping[str, Limits] | None]
 Service: TypeAlias = Callable[[threading.Event], None]
+JobProvider: TypeAlias = Callable[[Token], Iterable[Job]]
 
+job_providers: list[JobProvider] = []
+people_models: Callable[[], Mapping[str, str]] = dict
 listener_factories: list[ListenerFactory] = []
 services: list[Service] = []
 limits_source: LimitsSource | None = None
@@ -41,3 +46,14 @@ def set_limits_source(source: LimitsSource) -> None:
 def on_start(service: Service) -> None:
     """Run a function in a thread beside the engines until the event is set. If it raises, it is started again."""
     services.append(service)
+
+
+def on_edge_jobs(provider: JobProvider) -> None:
+    """Offer jobs to each edge, which asks every two seconds. One with a camera reaches that camera's edge alone."""
+    job_providers.append(provider)
+
+
+def set_people_models(source: Callable[[], Mapping[str, str]]) -> None:
+    """Say which model counts people in each workshop: its checksum, by the workshop's slug."""
+    global people_models
+    people_models = source

@@ -8,6 +8,7 @@ from scipy.cluster.vq import kmeans2
 from vision.arrays import Floats
 
 MAX_K = 12
+PAPER_RATIOS = [0.4, 1.0, 2.0]
 FLAT_GAIN = 0.025  # one more shape must add this much mean IoU to be worth it
 
 

@@ -36,9 +36,9 @@ class Pictures:
 
 
 class CropMaker:
-    def __init__(self, seed: int) -> None:
-        self.random = np.random.default_rng(seed)
-        self._pictures = Pictures()
+    def __init__(self, random: np.random.Generator, pictures: Pictures) -> None:
+        self.random = random
+        self._pictures = pictures
 
     def crop(self, samples: list[Sample], side_px: int) -> tuple[Image, Floats]:
         """A square BGR mosaic, and a row of x1, y1, x2, y2, class for each box in it."""

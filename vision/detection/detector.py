@@ -11,6 +11,7 @@ import onnxruntime
 from vision.arrays import Floats, Image
 from vision.boxes import Detections, iou
 from vision.detection.spec import COARSEST_STRIDE, ONNX_FILE, DetectorSpec
+from vision.detection.yolo import fitted_size, padded, people_in
 from vision.errors import InputError
 from vision.images import resize
 
@@ -44,10 +45,14 @@ class Detector:
             raise InputError("%(file)s: missing, or not an ONNX model", file=folder / ONNX_FILE) from error
 
     def input_size(self, size_wh: Sequence[int]) -> tuple[int, int]:
-        return input_size(size_wh, self.spec.input_pixels)
+        foreign = self.spec.foreign
+        return fitted_size(size_wh, foreign) if foreign else input_size(size_wh, self.spec.input_pixels)
 
     def run(self, pixels: Image) -> tuple[Floats, Floats]:
         """A box and its class scores for every cell."""
+        if foreign := self.spec.foreign:
+            table = self._session.run(None, {self._session.get_inputs()[0].name: padded(pixels, foreign)})[0]
+            return people_in(table[0], foreign)
         xyxy, scores = self._session.run(None, {"bgr": np.ascontiguousarray(pixels)[None]})
         return xyxy, scores
 

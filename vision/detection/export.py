@@ -12,10 +12,11 @@ from onnx import helper, numpy_helper
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
-from vision.arrays import Image
+from vision.arrays import Floats, Image
 from vision.detection.detector import Detector, input_size
 from vision.detection.network import RecNetwork
 from vision.detection.spec import COARSEST_STRIDE, ONNX_FILE, WEIGHTS_FILE, DetectorSpec
+from vision.errors import InputError
 from vision.images import resize
 
 
@@ -31,8 +32,24 @@ class Deployed(nn.Module):
         return prediction.xyxy[0], prediction.logits[0].sigmoid()
 
 
+class InTorch(Detector):
+    """A network that is not exported yet, to score checkpoints with."""
+
+    def __init__(self, network: RecNetwork) -> None:
+        self.spec = network.spec
+        self._deployed = Deployed(network).eval()
+        self._device = network.log_anchors.device
+
+    @torch.no_grad()
+    def run(self, pixels: Image) -> tuple[Floats, Floats]:
+        xyxy, scores = self._deployed(torch.from_numpy(pixels)[None].to(self._device))
+        return xyxy.cpu().numpy(), scores.cpu().numpy()
+
+
 def load_network(folder: Path) -> RecNetwork:
     network = RecNetwork(DetectorSpec.read(folder))
+    if not (folder / WEIGHTS_FILE).is_file():
+        raise InputError("%(file)s: this model has no weights to train on from", file=folder)
     network.load_state_dict(load_file(folder / WEIGHTS_FILE))
     return network
 
@@ -87,7 +104,5 @@ def export_difference(folder: Path, image: Image) -> dict[str, float]:
     """The largest differences between ONNX Runtime's and torch's outputs for one picture."""
     detector = Detector(folder)
     pixels = resize(image, input_size(image.shape[1::-1], detector.spec.input_pixels))
-    with torch.no_grad():
-        expected = Deployed(load_network(folder)).eval()(torch.from_numpy(pixels)[None])
-    pairs = zip(("box_px", "score"), detector.run(pixels), expected, strict=True)
-    return {name: float(np.abs(ours - theirs.numpy()).max()) for name, ours, theirs in pairs}
+    pairs = zip(("box_px", "score"), detector.run(pixels), InTorch(load_network(folder)).run(pixels), strict=True)
+    return {name: float(np.abs(ours - theirs).max()) for name, ours, theirs in pairs}

@@ -10,6 +10,9 @@ from torch import Tensor, nn
 from vision.detection.spec import Architecture, DetectorSpec
 
 FROZEN_UP_TO_STRIDE = 4  # edges and textures transfer as they are, and their large maps are half of a step's cost
+DENSE_LAYERS = 4
+DENSE_LEVELS = 2
+GROWTH = 16  # the channels that each dense layer adds
 
 
 class Prediction(NamedTuple):
@@ -35,6 +38,27 @@ def conv(inputs: int, outputs: int, kernel: int, *, groups: int = 1) -> nn.Seque
         nn.BatchNorm2d(outputs),
         nn.ReLU(),
     )
+
+
+class DenseBlock(nn.Module):
+    """Four layers of BN-ReLU-1×1, BN-ReLU-3×3, each fed all the maps before it."""
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(
+            nn.Sequential(
+                nn.BatchNorm2d(count),
+                nn.ReLU(),
+                conv(count, 2 * GROWTH, 1),
+                nn.Conv2d(2 * GROWTH, GROWTH, 3, padding=1),
+            )
+            for count in range(inputs, inputs + DENSE_LAYERS * GROWTH, GROWTH)
+        )
+
+    def forward(self, maps: Tensor) -> Tensor:
+        for layer in self.layers:
+            maps = torch.cat([maps, layer(maps)], 1)
+        return maps
 
 
 def build_backbone(architecture: Architecture, *, pretrained: bool) -> Any:
@@ -68,10 +92,13 @@ class RecNetwork(nn.Module):
         # A backbone without SE in its blocks gets it on each map that it hands to the pyramid.
         own_se = any("SqueezeExcite" in type(block).__name__ for block in self.backbone.modules())
         add_se = architecture.squeeze_excite and not own_se
-        self.laterals = nn.ModuleList(
-            nn.Sequential(SqueezeExcite(count, 0.25) if add_se else nn.Identity(), conv(count, width, 1))
-            for count in channels
-        )
+        self.laterals = nn.ModuleList()
+        for level, count in enumerate(channels):
+            lateral = nn.Sequential(SqueezeExcite(count, 0.25) if add_se else nn.Identity())
+            if architecture.dense and level < DENSE_LEVELS:
+                lateral.append(DenseBlock(count))
+                count += DENSE_LAYERS * GROWTH
+            self.laterals.append(lateral.append(conv(count, width, 1)))
         self.blends = nn.ModuleList(conv(width, width, 3) for _ in channels)
         self.heads = nn.ModuleList(
             nn.Sequential(conv(width, width, 5, groups=width), conv(width, width, 1)) for _ in channels
@@ -111,6 +138,10 @@ class RecNetwork(nn.Module):
         bias[: self.split[0]] = -4.6  # every cell starts at a score of 1%
         layer.bias = nn.Parameter(bias)
         return layer
+
+    def hold_statistics(self) -> None:
+        """Keep batch norm as it is: statistics from one site's pictures would spoil every other scene."""
+        self.frozen += [module for module in self.modules() if isinstance(module, nn.BatchNorm2d)]
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)

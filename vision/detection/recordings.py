@@ -11,7 +11,7 @@ from vision.boxes import Detections
 from vision.cores import usable_cores
 from vision.detection.detector import Detector
 from vision.errors import InputError
-from vision.images import IMAGE_SUFFIXES, find_files, read_image
+from vision.images import IMAGE_SUFFIXES, find_pictures, read_image
 from vision.video.decoding import decode, opened
 from vision.video.frames import Frame
 
@@ -36,10 +36,7 @@ def detect_in(source: Path, detector: Detector, min_score: float) -> Iterator[Li
         return line(float(number), image.shape[1::-1], detector.detect(image, min_score), file=name)
 
     if source.is_dir() or source.suffix.lower() in IMAGE_SUFFIXES:
-        paths = find_files(source, IMAGE_SUFFIXES) if source.is_dir() else [source]
-        if not paths:
-            raise InputError("%(file)s: holds no JPEG, PNG, BMP, TIFF or WebP picture.", file=source)
-        yield from _side_by_side(partial(from_file, *each) for each in enumerate(paths))
+        yield from _side_by_side(partial(from_file, *each) for each in enumerate(find_pictures(source)))
     else:
         with opened(str(source)) as container:
             yield from _side_by_side(partial(from_frame, *each) for each in enumerate(decode(container, str(source))))

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import torch
 import transformers
+from torchvision.ops import nms
 
 from vision.arrays import Image
 from vision.boxes import Detections
@@ -12,6 +13,8 @@ from vision.training.loop import best_device, fast_arithmetic
 
 DEFAULT_TEACHER = "facebook/detr-resnet-50"
 INPUT_SIZE = {"shortest_edge": 480, "longest_edge": 800}
+LABEL_SCORE = 0.8
+SAME_PERSON_IOU = 0.6
 
 
 class Teacher:
@@ -38,3 +41,9 @@ class Teacher:
         xyxy, scores, labels = (found[key].cpu().numpy() for key in ("boxes", "scores", "labels"))
         inside = xyxy.clip(0, np.tile(image.shape[1::-1], 2))
         return Detections(inside, scores, np.zeros(len(scores), int))[np.isin(labels, self._people)]
+
+    def label(self, image: Image) -> Detections:
+        """The people to learn from: those of whom it is sure, once each."""
+        found = self.people(image, LABEL_SCORE)
+        kept = nms(torch.from_numpy(found.xyxy).float(), torch.from_numpy(found.scores), SAME_PERSON_IOU)
+        return found[kept.numpy()]

@@ -2,48 +2,35 @@
 
 import json
 import shutil
-import time
 import zlib
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, TypeAlias
 
-import cv2
 import numpy as np
 import torch
 
-from vision.detection.anchors import Shapes, choose_shapes, cross_with_areas
-from vision.detection.crops import CropMaker
+from vision.detection.anchors import PAPER_RATIOS, Shapes, choose_shapes, cross_with_areas
 from vision.detection.detector import Detector
-from vision.detection.evaluation import average_precision
-from vision.detection.export import export_difference, load_network, write_model
+from vision.detection.evaluation import average_precision, detect_all
+from vision.detection.export import InTorch, export_difference, load_network, write_model
+from vision.detection.lessons import Lessons
 from vision.detection.loss import detection_loss
 from vision.detection.network import RecNetwork
-from vision.detection.spec import Architecture, DetectorSpec
+from vision.detection.recipes import Recipe
+from vision.detection.spec import DetectorSpec
 from vision.errors import InputError
 from vision.images import read_image
 from vision.labels.dataset import Dataset, Sample
-from vision.training.loop import Progress, Training, best_device, fast_arithmetic
+from vision.training.budget import REPORT_FILE, Budget
+from vision.training.loop import Training, best_device, fast_arithmetic
 
-CROP_PX = 320
-CROPS_A_STEP = 12
-LEARNING_RATES = {"backbone": 6e-4, "": 2e-3}
-FINISH_FROM_SHARE = 0.6  # of the time; from here on the finishing pictures are mixed in
-FINISH_MIX = 0.2  # their share of all pictures
-COMPILE_FROM_S = 20 * 60  # compiling takes minutes and saves about a third of each step
-WRAP_UP_S = 25  # kept back for export and scoring
+Report: TypeAlias = dict[str, Any]
+
+COMPILE_FROM_S = 15 * 60  # compiling takes over a minute and saves about a third of each step
+WRAP_UP_S = 30  # kept back for export and scoring
 MAX_SCORED = 300
+ANCHOR_CROPS = 300
 CHECKPOINT_FILE = "checkpoint.safetensors"
-REPORT_FILE = "report.json"
-
-
-@dataclass(frozen=True)
-class Recipe:
-    seconds: float
-    architecture: Architecture = field(default_factory=Architecture)
-    anchor_shapes: int | None = None  # K; by default, where the mean IoU flattens
-    start_from: Path | None = None  # a model folder, whose architecture and anchors then apply
-    finish_with: list[Sample] = field(default_factory=list)
 
 
 def split(samples: list[Sample]) -> tuple[list[Sample], list[Sample]]:
@@ -59,14 +46,16 @@ def split(samples: list[Sample]) -> tuple[list[Sample], list[Sample]]:
 
 def new_network(classes: tuple[str, ...], samples: list[Sample], recipe: Recipe) -> tuple[RecNetwork, Shapes]:
     """A network on a pretrained backbone, with anchors fitted to the boxes as its crops will show them."""
-    maker = CropMaker(seed=0)
-    boxes = np.concatenate([maker.crop(samples, CROP_PX)[1] for _ in range(100)])
+    lessons = Lessons(samples, recipe, seed=0)
+    boxes = np.concatenate([lessons.crop(0)[1] for _ in range(ANCHOR_CROPS)])
     if not len(boxes):
         raise InputError("the labelled boxes are too few or too small to learn from")
     sizes_wh = boxes[:, 2:4] - boxes[:, :2]
-    shapes = choose_shapes(sizes_wh, recipe.anchor_shapes)
+    shapes = Shapes(PAPER_RATIOS, []) if recipe.fixed_anchors else choose_shapes(sizes_wh, recipe.anchor_shapes)
     anchors_wh = cross_with_areas(shapes.ratios, sizes_wh, len(recipe.architecture.strides))
-    spec = DetectorSpec(architecture=recipe.architecture, classes=classes, anchors_wh=anchors_wh)
+    spec = DetectorSpec(
+        architecture=recipe.architecture, classes=classes, anchors_wh=anchors_wh, input_pixels=recipe.input_pixels
+    )
     try:
         return RecNetwork(spec, pretrained=True), shapes
     except (RuntimeError, OSError) as error:
@@ -75,54 +64,78 @@ def new_network(classes: tuple[str, ...], samples: list[Sample], recipe: Recipe)
         ) from error
 
 
-def train_detector(
-    dataset: Dataset, folder: Path, recipe: Recipe, show: Callable[[Progress, float], None]
-) -> dict[str, object]:
-    """Train, or resume from the folder's checkpoint, and give the report. ``show`` also gets the seconds planned."""
-    began = time.monotonic()
+def learn(
+    dataset: Dataset, folder: Path, recipe: Recipe, budget: Budget, keep_s: float = WRAP_UP_S
+) -> tuple[RecNetwork, Report]:
+    """Train, or resume from the folder's checkpoint, until ``keep_s`` of the budget is left."""
     learning, scoring = split(dataset.samples)
     if not any(len(sample.xyxy) for sample in learning):
         raise InputError("the pictures to learn from hold no labelled box")
     if recipe.start_from:
         network, shapes = load_network(recipe.start_from), None
+        if network.spec.classes != dataset.classes:
+            raise InputError("%(file)s: this model has other classes than the labels", file=recipe.start_from)
+        network.spec = network.spec.model_copy(update={"input_pixels": recipe.input_pixels})
     else:
         network, shapes = new_network(dataset.classes, learning, recipe)
     device = best_device()
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    if recipe.loyalty:
+        network.hold_statistics()
+    start = {name: value.clone() for name, value in network.named_parameters()}
     folder.mkdir(parents=True, exist_ok=True)
-    training = Training(network, LEARNING_RATES, folder / CHECKPOINT_FILE)
-    maker = CropMaker(seed=training.progress.step)
-    forward = torch.compile(network) if recipe.seconds >= COMPILE_FROM_S and shutil.which("g++") else network
-    finishing = learning
-    if recipe.finish_with:
-        count = max(1, round(len(learning) * FINISH_MIX / (1 - FINISH_MIX)))
-        finishing = learning + [recipe.finish_with[i % len(recipe.finish_with)] for i in range(count)]
+    training = Training(network, recipe.rates, folder / CHECKPOINT_FILE)
+    result = training.average
+    assert isinstance(result, RecNetwork)
+    lessons = Lessons(learning, recipe, seed=training.progress.step)
+    is_long = budget.left_s >= COMPILE_FROM_S and budget.most_steps > 10_000
+    forward = torch.compile(network) if is_long and shutil.which("g++") else network
+    checked = evenly(scoring, MAX_SCORED)
 
     def loss_at(share: float) -> torch.Tensor:
-        samples = finishing if share >= FINISH_FROM_SHARE else learning
-        images, boxes = zip(*(maker.crop(samples, CROP_PX) for _ in range(CROPS_A_STEP)), strict=True)
-        rgb = torch.from_numpy(np.stack([cv2.cvtColor(image, cv2.COLOR_BGR2RGB) for image in images]))
+        images, boxes = zip(*(lessons.crop(share) for _ in range(recipe.crops_a_step)), strict=True)
+        rgb = torch.from_numpy(np.stack(images)).to(device).flip(3).permute(0, 3, 1, 2).float()
         with fast_arithmetic(device):
-            maps = forward(rgb.to(device).permute(0, 3, 1, 2).float())
+            maps = forward(rgb)
         truths = [torch.from_numpy(rows).to(device) for rows in boxes]
         return detection_loss(network.decode(maps), truths, network.log_anchors)
 
-    total_s = max(1.0, recipe.seconds - (time.monotonic() - began) - WRAP_UP_S)
-    training.run(loss_at, total_s, lambda progress: show(progress, total_s))
-    assert isinstance(training.average, RecNetwork)
-    write_model(training.average, folder)
-    scoring = scoring[:: len(scoring) // MAX_SCORED + 1]
-    detector = Detector(folder)
-    report: dict[str, object] = {
-        "pictures": {"learned": len(learning), "finished_with": len(recipe.finish_with), "scored": len(scoring)},
+    def score() -> float:
+        return sum(average_precision(checked, detect_all(InTorch(result), checked)).values())
+
+    training.run(loss_at, budget, budget.left_s - keep_s, score if recipe.keep_best and checked else None)
+    with torch.no_grad():
+        for name, value in result.named_parameters():
+            value.lerp_(start[name], recipe.loyalty)
+    return result, {
+        "pictures": {"learned": len(learning), "mixed_in": len(recipe.mixed_in), "scored": len(checked)},
         "device": device.type,
         "steps": training.progress.step,
         "minutes": round(training.progress.elapsed_s / 60, 1),
         "loss": round(training.progress.loss, 3),
+        "losses": [round(loss, 3) for loss in training.losses],
+        "stopped_by": budget.stopped_by,
         "anchors": vars(shapes) if shapes else None,
-        "held_out": average_precision(scoring, [detector.detect(read_image(s.path), 0.05) for s in scoring]),
-        "onnx_against_torch": export_difference(folder, read_image(learning[0].path)),
     }
-    (folder / REPORT_FILE).write_text(json.dumps(report, indent=1), "utf-8")
-    training.checkpoint.unlink(missing_ok=True)
+
+
+def train_detector(dataset: Dataset, folder: Path, recipe: Recipe, budget: Budget, keep_s: float = WRAP_UP_S) -> Report:
+    """Train, write the model folder, and give its report."""
+    network, report = learn(dataset, folder, recipe, budget, keep_s)
+    budget.report("scoring", report["steps"])
+    write_model(network, folder)
+    learning, scoring = split(dataset.samples)
+    checked = evenly(scoring, MAX_SCORED)
+    report["held_out"] = average_precision(checked, detect_all(Detector(folder), checked))
+    report["onnx_against_torch"] = export_difference(folder, read_image(learning[0].path))
+    write_report(folder, report)
+    (folder / CHECKPOINT_FILE).unlink(missing_ok=True)
     return report
+
+
+def evenly(samples: list[Sample], most: int) -> list[Sample]:
+    return samples[:: (len(samples) - 1) // most + 1] if samples else []
+
+
+def write_report(folder: Path, report: Report) -> None:
+    (folder / REPORT_FILE).write_text(json.dumps(report, indent=1), "utf-8")

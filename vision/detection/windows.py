@@ -28,11 +28,11 @@ class Augmentation:
 
 
 class WindowMaker:
-    def __init__(self, seed: int, input_pixels: int, changes: Augmentation) -> None:
-        self.random = np.random.default_rng(seed)
+    def __init__(self, random: np.random.Generator, pictures: Pictures, input_pixels: int, changes: Augmentation):
+        self.random = random
         self.input_pixels = input_pixels
         self.changes = changes
-        self._pictures = Pictures()
+        self._pictures = pictures
 
     def crop(self, samples: list[Sample], side_px: int) -> tuple[Image, Floats]:
         """A square BGR window, and a row of x1, y1, x2, y2, class for each box in it."""
@@ -56,7 +56,9 @@ class WindowMaker:
         left, top = corner.round()
         shift = np.array([[1.0, 0, left], [0, 1, top]])
         scaled = resize(image, scaled_wh.tolist())
-        window = cv2.warpAffine(scaled, shift, (side_px, side_px), flags=cv2.INTER_NEAREST, borderValue=cv2.mean(scaled))
+        window = cv2.warpAffine(
+            scaled, shift, (side_px, side_px), flags=cv2.INTER_NEAREST, borderValue=cv2.mean(scaled)
+        )
         xyxy = xyxy + np.array([left, top, left, top])
         seen = xyxy.clip(0, side_px)
         keep = (areas(seen) > MIN_VISIBLE_SHARE * areas(xyxy)) & ((seen[:, 2:] - seen[:, :2]).min(axis=1) > 1.5)

@@ -11,11 +11,13 @@ Report: TypeAlias = dict[str, Any]  # an observation, as the API takes it
 MIN_SCORE = 0.15  # doubtful boxes start no track, but they keep one going
 
 
-def observe(frame: Frame, detector: Detector, health: Health) -> Report:
+def observe(frame: Frame, detector: Detector, health: Health, *, search: bool = True) -> Report:
     report: Report = {"time": frame.time, "image_size": frame.size_wh}
     if frame.boxes is not None:
         return report | {"status": "ok", "boxes": frame.boxes}
     pixels = frame.render(detector.input_size(frame.size_wh))
     status = health.judge(pixels, frame.time)
+    if not search:
+        return report | {"status": status, "boxes": []}
     # Whatever the status: the heads in an evidence picture are blurred by these boxes.
     return report | {"status": status, "boxes": detector.detect_scaled(pixels, frame.size_wh, MIN_SCORE).rows()}

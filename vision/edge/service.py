@@ -4,17 +4,21 @@ import queue
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from pathlib import Path
 
 import cv2
 
 from vision.cores import usable_cores
 from vision.detection.detector import Detector
-from vision.edge.client import Assignment, Client
+from vision.edge.client import ASSIGNMENTS, ORDERS, Assignment, Client
+from vision.edge.foreman import Foreman
 from vision.edge.health import Health
+from vision.edge.memory import Remembered, claim_folder
 from vision.edge.people import observe
 from vision.edge.uplink import Uplink
 from vision.edge.watch import Watch
-from vision.errors import InputError, Refused
+from vision.edge.work import Pipeline, Seen
+from vision.errors import InputError
 from vision.video.addresses import scheme_of
 from vision.video.frames import Opener
 from vision.video.sources import watch
@@ -24,10 +28,18 @@ OUTAGE_EVERY_S = 1.0
 
 
 class Edge:
-    def __init__(self, client: Client, detector: Detector, openers: Mapping[str, Opener] | None = None) -> None:
-        """``openers`` adds kinds of source, by their scheme."""
+    def __init__(
+        self,
+        client: Client,
+        detector: Detector,
+        home: Path,
+        openers: Mapping[str, Opener] | None = None,
+        pipelines: Mapping[str, Pipeline] | None = None,
+    ) -> None:
+        """``openers`` adds kinds of source, by their scheme, and ``pipelines`` kinds of job, by their purpose."""
         self._client = client
-        self._detector = detector
+        self._home, self._claim = claim_folder(home)
+        self._foreman = Foreman(client, self._home / "models", home / "jobs", detector, pipelines or {})
         self._openers = openers or {}
         self._uplink = Uplink(client)
         self._watches: dict[Assignment, Watch] = {}
@@ -39,6 +51,7 @@ class Edge:
         cv2.setNumThreads(1)
         jobs: list[Callable[[threading.Event], None]] = [
             self._follow_assignments,
+            self._follow_orders,
             self._report_outages,
             self._uplink.send_reports,
             self._uplink.send_pictures,
@@ -52,18 +65,23 @@ class Edge:
                     stop.set()
         finally:
             self._assign([])
+            self._foreman.stop(but=set())
+            self._claim.release()
         for job in ended:
             job.result()
 
     def _follow_assignments(self, stop: threading.Event) -> None:
+        cameras = Remembered(self._client.assignments, ASSIGNMENTS, self._home / "cameras.json", self._uplink.warn)
         while not stop.is_set():
-            try:
-                self._assign(self._client.assignments())
-            except Refused:
-                raise
-            except InputError as error:
-                self._uplink.warn(error)
+            self._assign(cameras.newest() or [])
             stop.wait(POLL_EVERY_S if self._watches else POLL_EVERY_S / 4)
+
+    def _follow_orders(self, stop: threading.Event) -> None:
+        orders = Remembered(self._client.orders, ORDERS, self._home / "orders.json", self._uplink.warn)
+        while not stop.is_set():
+            if newest := orders.newest():
+                self._foreman.follow(newest, self._uplink.warn)
+            stop.wait(POLL_EVERY_S)
 
     def _assign(self, cameras: list[Assignment]) -> None:
         gone = [self._watches.pop(camera) for camera in self._watches.keys() - set(cameras)]
@@ -95,11 +113,14 @@ class Edge:
                 continue
             if not next_up.stop.is_set():
                 frame, dropped = next_up.take()
+                camera = next_up.camera
+                detector = self._foreman.detector(camera.workshop)
                 try:
-                    report = observe(frame, self._detector, next_up.health)
+                    report = observe(frame, detector, next_up.health, search=camera.counts_people)
                 except Exception as error:  # a frame that cannot be converted is this camera's fault alone
                     next_up.fail(error)
                 else:
                     next_up.recover(frame)
-                    self._uplink.add(next_up.camera, report | {"dropped": dropped}, frame)
+                    self._uplink.add(camera, report | {"dropped": dropped}, frame)
+                    self._foreman.show(camera, Seen(frame, report["status"], report["boxes"]))
                 next_up.done()

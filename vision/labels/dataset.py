@@ -11,6 +11,8 @@ from vision.arrays import Floats, Ints
 from vision.errors import InputError
 from vision.images import IMAGE_SUFFIXES, find_files
 
+PERSON_NAMES = frozenset({"person", "people", "persons", "pedestrian", "human", "worker", "人", "行人", "人员"})
+
 NamedBox = tuple[str, Sequence[float]]
 
 
@@ -32,8 +34,7 @@ class Dataset:
 
     def people(self) -> "Dataset":
         """The same pictures with only their people, under the one class ``person``."""
-        names = {"person", "people", "persons", "pedestrian", "human", "worker", "人", "行人", "人员"}
-        wanted = [index for index, name in enumerate(self.classes) if name.casefold() in names]
+        wanted = [index for index, name in enumerate(self.classes) if name.casefold() in PERSON_NAMES]
         if not wanted and len(self.classes) > 1:
             raise InputError("no class is called “person”; the classes are %(names)s", names=", ".join(self.classes))
         samples = []

@@ -7,7 +7,7 @@ import torch
 
 from vision.boxes import Detections
 from vision.detection.anchors import choose_shapes, cross_with_areas
-from vision.detection.crops import CropMaker
+from vision.detection.crops import CropMaker, Pictures
 from vision.detection.evaluation import average_precision
 from vision.detection.mending import merge
 from vision.detection.network import RecNetwork
@@ -59,7 +59,7 @@ def test_boxes_follow_their_object_through_every_augmentation(tmp_path, monkeypa
     image = np.zeros((200, 300, 3), np.uint8)
     cv2.ellipse(image, (100, 90), (20, 50), 0, 0, 360, (255, 255, 255), -1)
     cv2.imwrite(str(tmp_path / "a.png"), image)
-    maker = CropMaker(seed=1)
+    maker = CropMaker(np.random.default_rng(1), Pictures())
     monkeypatch.setattr(maker, "_recolour", lambda tile: tile)
     monkeypatch.setattr(maker, "_occlude", lambda *_: None)
     shares = []

@@ -6,6 +6,7 @@ from tests.videos import noisy, scene
 from tests.waiting import wait_for
 from vision.detection.detector import Detector
 from vision.edge.client import Assignment
+from vision.edge.jobs import Orders
 from vision.edge.service import Edge
 from vision.video.frames import Frame
 
@@ -16,6 +17,9 @@ class Server:
 
     def assignments(self):
         return self.cameras
+
+    def orders(self):
+        return Orders()
 
     def send(self, workshop, reports):
         self.statuses |= {report["camera"]: report["status"] for report in reports}
@@ -35,11 +39,11 @@ def feed(source, fps, stop):
         yield Frame(time.time(), (320, 240), render)
 
 
-def test_a_camera_whose_frames_cannot_be_converted_is_offline_and_the_others_carry_on():
+def test_a_camera_whose_frames_cannot_be_converted_is_offline_and_the_others_carry_on(tmp_path):
     server = Server([Assignment("hall", name, f"simulator:{name}", 5, None) for name in ("broken", "good")])
     stop = threading.Event()
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(Edge(server, Detector(), {"simulator": feed}).run, stop)
+        running = pool.submit(Edge(server, Detector(), tmp_path, {"simulator": feed}).run, stop)
         try:
             wait_for(lambda: running.done() or server.statuses == {"broken": "offline", "good": "ok"})
             assert not running.done()

@@ -10,8 +10,13 @@ from simulator.feeds import open_feed
 from vision.detection.detector import SHIPPED_PEOPLE_MODEL, Detector
 from vision.edge.client import Client
 from vision.edge.service import Edge
+from vision.edge.work import Pipeline
 from vision.errors import InputError
 from workshop_twin.command import TwinCommand
+from workshop_twin.home import find_home, make_home
+
+OPENERS = {"simulator": open_feed}
+PIPELINES: dict[str, Pipeline] = {}
 
 
 class Command(TwinCommand):
@@ -33,4 +38,4 @@ class Command(TwinCommand):
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
         detector = Detector(model or Path(os.environ.get("TWIN_MODEL") or SHIPPED_PEOPLE_MODEL))
-        Edge(Client(server, token), detector, {"simulator": open_feed}).run(stop)
+        Edge(Client(server, token), detector, make_home(find_home() / "edge"), OPENERS, PIPELINES).run(stop)

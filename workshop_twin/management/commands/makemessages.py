@@ -1,7 +1,9 @@
 from django.core.management.commands import makemessages
 
+ERRORS = ("InputError", "Refused", "Rejected")
+
 
 class Command(makemessages.Command):
     """Also collects the templates of InputError, which packages without Django raise."""
 
-    xgettext_options = [*makemessages.Command.xgettext_options, "--keyword=InputError", "--keyword=Refused"]
+    xgettext_options = [*makemessages.Command.xgettext_options, *(f"--keyword={name}" for name in ERRORS)]
