@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from vision.arrays import Image
+from vision.arrays import Floats, Image
 
 Size: TypeAlias = tuple[int, int]  # width, height
 
@@ -18,6 +18,7 @@ class Frame:
     size_wh: Size
     render: Callable[[Size], Image]
     boxes: list[list[float]] | None = None  # from a source that finds people itself; the detector is then skipped
+    joints: Floats | None = None  # likewise, from one that knows its worker's pose: rows of x, y and visibility
 
 
 # Given a source, the frames a second wanted and a stop signal, yields frames in real time, stamped with Unix time.
