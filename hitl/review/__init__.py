@@ -1,0 +1,1 @@
+"""The sample library and the review queue, which every task shares."""

@@ -1,0 +1,128 @@
+"""Samples' picture files. Each sample has its own, which all start with the same name."""
+
+import io
+import shutil
+import uuid
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+import PIL.Image
+from django.conf import settings
+
+from vision.arrays import Image
+from vision.errors import InputError
+from vision.images import read_image, resize
+
+MOST_MEGAPIXELS = 80
+THUMBNAIL_PX = 360
+FINGERPRINT_WH = (48, 32)
+SAME_WITHIN = 14  # grey levels, in every cell of the fingerprint; someone who moves by their own width changes more
+SHOWN_AS_IT_IS = {"JPEG": ".jpg", "PNG": ".png", "WEBP": ".webp"}
+EXIF_ORIENTATION = 0x0112
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Upright, and in a format that browsers show."""
+
+    data: bytes
+    suffix: str
+    size_wh: tuple[int, int]
+    fingerprint: bytes
+
+
+def prepare(source: bytes | Image, name: str = "", *, lossless: bool = False) -> Picture:
+    """A file's bytes are kept as they are where they can be."""
+    if isinstance(source, bytes):
+        image, suffix, upright = _decode(source, name)
+        if suffix and upright:
+            return Picture(source, suffix, (image.shape[1], image.shape[0]), _fingerprint(image))
+        lossless = suffix != ".jpg"
+    else:
+        image = source
+    suffix = ".png" if lossless else ".jpg"
+    return Picture(_encode(image, suffix), suffix, (image.shape[1], image.shape[0]), _fingerprint(image))
+
+
+def look_alike(first: bytes, second: bytes) -> bool:
+    change = np.frombuffer(first, np.uint8).astype(int) - np.frombuffer(second, np.uint8)
+    flicker = np.clip(np.median(change), -SAME_WITHIN, SAME_WITHIN)
+    return bool(np.abs(change - flicker).max() <= SAME_WITHIN)
+
+
+def root() -> Path:
+    return Path(settings.MEDIA_ROOT) / "samples"
+
+
+def save(picture: Picture) -> str:
+    key = uuid.uuid4().hex
+    path = root() / key[:2] / (key + picture.suffix)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(picture.data)
+    return path.relative_to(root()).as_posix()
+
+
+def neighbour_path(file: str, number: int) -> Path:
+    return _companions(file) / f"{number}.jpg"
+
+
+def save_neighbour(file: str, number: int, frame: bytes | Image) -> int:
+    """Returns its size in bytes. Bytes are taken to be a JPEG."""
+    _companions(file).mkdir(exist_ok=True)
+    return neighbour_path(file, number).write_bytes(frame if isinstance(frame, bytes) else _encode(frame, ".jpg"))
+
+
+def thumbnail(file: str) -> bytes:
+    path = (root() / file).with_suffix(".thumb")
+    if not path.exists():
+        image = read_image(root() / file)
+        scale = min(1, THUMBNAIL_PX / max(image.shape[:2]))
+        small = resize(image, [max(1, round(side * scale)) for side in image.shape[1::-1]])
+        draft = path.with_suffix(f".{uuid.uuid4().hex}")  # another request may be reading the same thumbnail
+        draft.write_bytes(_encode(small, ".jpg", 80))
+        draft.replace(path)
+    return path.read_bytes()
+
+
+def remove_neighbours(file: str) -> None:
+    shutil.rmtree(_companions(file), ignore_errors=True)
+
+
+def remove(file: str) -> None:
+    remove_neighbours(file)
+    (root() / file).with_suffix(".thumb").unlink(missing_ok=True)
+    (root() / file).unlink(missing_ok=True)
+
+
+def _companions(file: str) -> Path:
+    return (root() / file).with_suffix(".near")
+
+
+def _decode(data: bytes, name: str) -> tuple[Image, str | None, bool]:
+    too_large = InputError("%(file)s: it has more than %(limit)s million pixels", file=name, limit=MOST_MEGAPIXELS)
+    try:
+        with warnings.catch_warnings(action="ignore"), PIL.Image.open(io.BytesIO(data)) as header:
+            if header.width * header.height > MOST_MEGAPIXELS * 1e6:
+                raise too_large
+            suffix = SHOWN_AS_IT_IS.get("JPEG" if header.format == "MPO" else header.format or "")
+            upright = header.getexif().get(EXIF_ORIENTATION, 1) == 1
+        image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
+    except PIL.Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, SyntaxError, ValueError, cv2.error):
+        image = None
+    if image is None:
+        raise InputError("%(file)s: not a picture, or a damaged one", file=name)
+    return image, suffix, upright
+
+
+def _encode(image: Image, suffix: str, quality: int = 92) -> bytes:
+    return cv2.imencode(suffix, image, [cv2.IMWRITE_JPEG_QUALITY, quality] if suffix == ".jpg" else [])[1].tobytes()
+
+
+def _fingerprint(image: Image) -> bytes:
+    small = resize(image, FINGERPRINT_WH)
+    return (small if small.ndim == 2 else cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)).tobytes()
