@@ -12,6 +12,7 @@ from workshop_twin.supervisor import exit_with_supervisor
 
 # These open no database, so they start without the apps.
 STANDALONE_COMMANDS = {"adapt", "detect", "edge", "mend_labels", "replay", "serve", "simulate", "train"}
+CELERY_COMMANDS = {"beat", "worker"}
 
 USAGE = """\
 usage: workshop-twin COMMAND [options]
@@ -19,6 +20,7 @@ usage: workshop-twin COMMAND [options]
 Run the twin
   serve             Everything on one machine; try `serve --demo`
   edge              Watch cameras for a server on another machine
+  worker, beat      Celery's processes, for training and other background jobs; `serve` runs them
 
 Manage it
   import_workshop   Add or update a workshop from its file
@@ -46,6 +48,8 @@ def main() -> None:
     exit_with_supervisor()
     if arguments[0] in STANDALONE_COMMANDS:
         settings.configure(INSTALLED_APPS=["workshop_twin"], USE_I18N=False, TIME_ZONE=None, LOGGING=LOGGING)
+    elif arguments[0] in CELERY_COMMANDS:
+        os.environ["DJANGO_SETTINGS_MODULE"] = "workshop_twin.worker_settings"
     else:
         os.environ["DJANGO_SETTINGS_MODULE"] = "workshop_twin.settings"
         gc.set_threshold(1_000_000)  # collecting as the libraries load would be a third of the time to start

@@ -53,10 +53,14 @@ class Child:
         if self.process:
             self.process.kill()
 
-    def stop(self) -> None:
+    def terminate(self) -> None:
+        if self.process:
+            self.process.terminate()
+
+    def join(self) -> None:
+        """Wait for a process that has been told to end, and kill it if it will not."""
         if self.process is None:
             return
-        self.process.terminate()
         try:
             self.process.wait(STOP_GRACE_S)
         except subprocess.TimeoutExpired:
@@ -65,12 +69,24 @@ class Child:
 
     def _start(self, now: float) -> None:
         self.start_at = now
-        self.process = subprocess.Popen(
-            [sys.executable, "-m", "workshop_twin", self.name, *self.arguments],
-            env={**os.environ, **self.environment, SUPERVISED: "1"},
-            stdin=subprocess.PIPE,  # never written: it closes when the supervisor dies, however it dies
-            start_new_session=True,  # Ctrl-C reaches the supervisor alone, which stops the children in order
-        )
+        self.process = spawn(self.name, self.arguments, self.environment)
+
+
+def stop(*children: Child) -> None:
+    for child in children:
+        child.terminate()
+    for child in children:
+        child.join()
+
+
+def spawn(command: str, arguments: Sequence[str], environment: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    """Start a ``workshop-twin`` command that ends when this process does."""
+    return subprocess.Popen(
+        [sys.executable, "-m", "workshop_twin", command, *arguments],
+        env={**os.environ, **environment, SUPERVISED: "1"},
+        stdin=subprocess.PIPE,  # never written: it closes when the supervisor dies, however it dies
+        start_new_session=True,  # Ctrl-C reaches the supervisor alone, which stops the children in order
+    )
 
 
 def exit_with_supervisor() -> None:

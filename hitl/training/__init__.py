@@ -1,0 +1,1 @@
+"""Training runs for every task: when they happen, how they end, and whether their model goes live. Also drift."""

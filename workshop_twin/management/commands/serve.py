@@ -17,17 +17,18 @@ from vision.errors import InputError
 from workshop_twin.command import TwinCommand
 from workshop_twin.home import find_home, make_home
 from workshop_twin.ports import EVERYWHERE, free_address, is_loopback, url_of
-from workshop_twin.supervisor import Child
+from workshop_twin.supervisor import Child, stop
 
 logger = logging.getLogger(__name__)
 
 TEND_EVERY_S = 0.1
 CHECK_EVERY_S = 2.0
 HUNG_AFTER_CHECKS = 30
+WORKERS_AFTER_S = 10.0  # the cameras' start comes first
 
 
 class Command(TwinCommand):
-    help = "Run everything on one machine: the pages, the API, the engine and an edge. Ctrl-C stops it all."
+    help = "Run everything on one machine: pages, API, engine, an edge and the workers. Ctrl-C stops it all."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--demo", action="store_true", help="add the simulated workshop")
@@ -65,6 +66,8 @@ def supervise(address: str, port: int, once: list[str], environment: dict[str, s
     nearby, listen = EVERYWHERE.get(address, address), [f"--host={address}", f"--port={port}"]
     web = Child("web", [*listen, *once], environment)
     edge = Child("edge", [f"--server={url_of(nearby, port)}"], environment)
+    background = [Child("worker", ["infer"], environment), Child("worker", ["train"], environment)]
+    background.append(Child("beat", [], environment))
     try:
         web.tend(time.monotonic())
         while not (signals or _healthy(nearby, port)):
@@ -72,11 +75,13 @@ def supervise(address: str, port: int, once: list[str], environment: dict[str, s
                 sys.exit(1)
             time.sleep(TEND_EVERY_S)
         web.arguments = listen
+        for turn, child in enumerate(background):
+            child.start_at = time.monotonic() + WORKERS_AFTER_S + turn
         missed, check_at = 0, 0.0
         while not signals:
             now = time.monotonic()
-            web.tend(now)
-            edge.tend(now)
+            for child in (web, edge, *background):
+                child.tend(now)
             if now >= check_at:
                 missed, check_at = 0 if _healthy(nearby, port) else missed + 1, now + CHECK_EVERY_S
                 if missed >= HUNG_AFTER_CHECKS:
@@ -85,8 +90,8 @@ def supervise(address: str, port: int, once: list[str], environment: dict[str, s
                     missed = 0
             time.sleep(TEND_EVERY_S)
     finally:
-        edge.stop()
-        web.stop()
+        stop(edge, *background)
+        stop(web)
 
 
 def _healthy(address: str, port: int) -> bool:
