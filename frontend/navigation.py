@@ -45,6 +45,7 @@ SETTING_UP = (
     Entry("limits", _("Limits"), "sliders"),
     Entry("shifts", _("Shifts"), "calendar"),
     Entry("receivers", _("Notifications"), "send", Role.SAFETY, of_workshop=False),
+    Entry("equipment", _("Line equipment"), "machine", Role.SAFETY),
     Entry("displays", _("Wall displays"), "monitor", Role.SAFETY),
     Entry("storage", _("Storage"), "database", Role.SAFETY),
 )

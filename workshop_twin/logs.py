@@ -12,6 +12,7 @@ LOGGING = {
         "axes": {"level": "ERROR"},  # it would log whatever was typed as a user name
         "channels_redis": {"level": "CRITICAL"},  # a traceback a second while Redis is away; the hub says it once
         "django": {"handlers": [], "level": "ERROR"},
+        "pymodbus": {"level": "CRITICAL"},  # a line for every try while a PLC is away; its link says it once
         "twin": {"level": os.environ.get("TWIN_LOG_LEVEL", "INFO").upper()},
     },
 }

@@ -15,6 +15,7 @@ PAGES = (
     "editor",
     "setup",
     "receivers",
+    "equipment",
     "cameras",
     "replay",
     "reports",

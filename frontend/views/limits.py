@@ -56,7 +56,7 @@ def switch_operation(request: HttpRequest, workshop: str, zone: str) -> HttpResp
     form = SwitchForm(request.POST, zone=found)
     if "forget" in request.POST:
         for machine in place.switches.filter(zone=zone).exclude(sender=""):
-            if machine.sender == request.POST["forget"]:
+            if machine.by == request.POST["forget"]:
                 withdraw(place, found, machine.sender, request.user)
     elif form.is_valid():
         said = form.cleaned_data

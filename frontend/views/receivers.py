@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 from django_filters import ChoiceFilter, FilterSet, ModelChoiceFilter
 
+from frontend.shell import Shell
 from twin.accounts.access import requires
 from twin.accounts.roles import Role
 from twin.outbox.channels.kinds import CHANNELS
@@ -47,18 +48,24 @@ def receivers(request: HttpRequest) -> HttpResponse:
 def add_receiver(request: HttpRequest, kind: str) -> HttpResponse:
     if kind not in CHANNELS:
         raise Http404
+    if kind == Kind.MODBUS:
+        shown = Shell(request).workshop
+        return redirect("add_link", shown.slug) if shown else redirect("new_workshop")
     return _edit(request, Receiver(kind=kind))
 
 
 @requires(Role.SAFETY)
 def receiver(request: HttpRequest, pk: int) -> HttpResponse:
-    return _edit(request, get_object_or_404(Receiver, pk=pk))
+    found = get_object_or_404(Receiver, pk=pk)
+    if found.kind == Kind.MODBUS and found.workshop:
+        return redirect("edit_link", found.workshop.slug, pk)
+    return _edit(request, found)
 
 
 @requires(Role.SAFETY)
 @require_POST
 def try_receiver(request: HttpRequest, pk: int) -> HttpResponse:
-    _test(request, get_object_or_404(Receiver, pk=pk))
+    try_and_tell(request, get_object_or_404(Receiver, pk=pk))
     return redirect("receivers")
 
 
@@ -93,12 +100,12 @@ def _edit(request: HttpRequest, receiver: Receiver) -> HttpResponse:
     saved = save_receiver(form, request.user)
     if "test" not in request.POST:
         messages.success(request, _("Saved."))
-    elif not _test(request, saved):
+    elif not try_and_tell(request, saved):
         return redirect("receiver", saved.pk)
     return redirect("receivers")
 
 
-def _test(request: HttpRequest, receiver: Receiver) -> bool:
+def try_and_tell(request: HttpRequest, receiver: Receiver) -> bool:
     delivery = send_test(receiver, request.user)
     fields = {"name": receiver.name, "cause": delivery.problem_text}
     if delivery.problem:

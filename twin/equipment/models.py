@@ -30,6 +30,11 @@ class Trigger(Fallible):
     def __str__(self) -> str:
         return f"{self.station} {self.reference}"
 
+    @property
+    def station_name(self) -> str:
+        station = self.workshop.plan.workstation(self.station)
+        return station.name if station else self.station
+
 
 class LinkStatus(Fallible):
     """What a link last saw and said, for pages that another process may serve."""

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from twin.equipment import api
+
+urlpatterns = [path("workshops/<slug:workshop>/equipment/", api.EquipmentView.as_view(), name="api-equipment")]

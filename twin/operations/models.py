@@ -8,7 +8,7 @@ class Switch(models.Model):
 
     workshop = models.ForeignKey(Workshop, models.CASCADE, related_name="switches", db_index=False)
     zone = models.SlugField(db_index=False)
-    sender = models.CharField(max_length=150, blank=True)  # a machine's token; blank for people
+    sender = models.CharField(max_length=150, blank=True)  # a machine's token or link; blank for people
     by = models.CharField(max_length=150)
     operation = models.SlugField(blank=True, db_index=False)  # blank: normal work
     overrides_shift = models.BooleanField(default=False)

@@ -34,14 +34,19 @@ def switch(
     actor: Actor,
     lasts_s: float | None = None,
     overrides_shift: bool = False,
+    *,
+    machine: str = "",
 ) -> None:
-    """Select an operation, or normal work with "". However long is asked for, a relaxed limit ends in its own time."""
+    """Select an operation, or normal work with "". However long is asked for, a relaxed limit ends in its own time.
+
+    ``machine`` is the sender when it speaks over a link and so has no token.
+    """
     if operation and zone.operation(operation) is None:
         known = ", ".join(each.slug for each in zone.operations) or "–"
         raise InputError(
             "%(zone)s has no operation “%(slug)s”. It has: %(known)s.", zone=zone.name, slug=operation, known=known
         )
-    sender, now = sender_of(actor), timezone.now()
+    sender, now = machine or sender_of(actor), timezone.now()
     if not (sender or operation or overrides_shift):
         withdraw(workshop, zone, sender, actor)
         return
@@ -68,6 +73,17 @@ def switch(
         gettext_noop("overrides the shift calendar"): (False, overrides_shift),
     }
     record(actor, gettext_noop("Operation switched"), zone.name, changes, workshop)
+
+
+@transaction.atomic
+def doubt(workshop: Workshop, zone: Zone, machine: str, name: str) -> None:
+    """A machine should be naming the operation and is not understood, so the zone's strictest limits apply."""
+    now = timezone.now()
+    lapsed = {"by": name, "said": now, "until": now}
+    row, created = workshop.switches.get_or_create(zone=zone.slug, sender=machine, defaults=lapsed)
+    if created or not _claim(row, zone).lapsed(now.timestamp()):
+        workshop.switches.filter(pk=row.pk).update(**lapsed)
+        record(name, gettext_noop("Operation not known"), zone.name, workshop=workshop)
 
 
 @transaction.atomic

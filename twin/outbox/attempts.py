@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from twin.outbox.channels.transport import Message, Refused, TooLate, Transport
+from twin.outbox.channels.transport import Dropped, Message, Refused, Transport, too_late
 from twin.outbox.models import Delivery, Lane, Receiver, State, stored_problem
 from vision.errors import InputError
 
@@ -22,7 +22,7 @@ def attempt(transport: Transport, message: Message) -> InputError | None:
     receiver, problem = transport.receiver, None
     try:
         transport.send(message)
-    except TooLate as error:
+    except Dropped as error:
         return error
     except InputError as error:
         problem = error
@@ -48,7 +48,7 @@ def _claim_in(receiver: Receiver, lane: Lane) -> Delivery | None:
     in_order = waiting.select_related("workshop").order_by("stands_aside", "id")
     delivery = in_order.first()
     if delivery and lane == Lane.GESTURES and delivery.act_by and delivery.act_by <= now:
-        waiting.filter(act_by__lte=now).update(state=State.DROPPED, finished=now)
+        waiting.filter(act_by__lte=now).update(state=State.DROPPED, finished=now, problem=stored_problem(too_late()))
         delivery = in_order.first()
     if delivery and delivery.stands_aside:
         delivery = in_order.filter(next_attempt__lte=now).first()
@@ -67,7 +67,7 @@ def deliver(transport: Transport, delivery: Delivery) -> None:
     if problem is None:
         row.update(state=State.SENT, finished=now, problem={})
         return
-    if isinstance(problem, TooLate):
+    if isinstance(problem, Dropped):
         row.update(state=State.DROPPED, finished=now, problem=stored_problem(problem))
         return
     aside = isinstance(problem, Refused) and delivery.attempts >= problem.patience

@@ -103,7 +103,7 @@ class State(models.TextChoices):
     WAITING = "waiting", _("Waiting")
     SENT = "sent", _("Delivered")
     FAILED = "failed", _("Not delivered")
-    DROPPED = "dropped", _("Too late to send")
+    DROPPED = "dropped", _("Dropped")
 
 
 class Delivery(Fallible):

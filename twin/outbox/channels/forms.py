@@ -88,7 +88,7 @@ class ReceiverForm(forms.Form):
         values = self.cleaned_data
         if self.errors:
             return
-        if "topics" in values and not values["topics"] and not values.get("heartbeat"):
+        if "topics" in values and not (values["topics"] or values.get("heartbeat") or values.get("inputs")):
             self.add_error("topics", _("Choose at least one, or nothing will be sent."))
         if "password" in values:
             self._check_password(values)

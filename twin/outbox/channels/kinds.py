@@ -1,4 +1,4 @@
-"""The form and the transport of each kind of receiver."""
+"""The form and the transport of each kind of receiver. ``twin.equipment`` adds the PLC's."""
 
 from typing import TYPE_CHECKING, NamedTuple
 

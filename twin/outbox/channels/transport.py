@@ -30,8 +30,8 @@ class Broken(Refused):
     patience = 8
 
 
-class TooLate(InputError):
-    """The message would now do harm, so it is never sent."""
+class Dropped(InputError):
+    """The message would now do harm, or means nothing to this receiver, so it is never sent."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,10 @@ class Transport(ABC):
 
     def close(self) -> None:  # noqa: B027
         """Let go of any connection."""
+
+
+def too_late() -> Dropped:
+    return Dropped("It was too late for a machine to act on this.")
 
 
 def network_problem(error: BaseException, host: str) -> InputError:

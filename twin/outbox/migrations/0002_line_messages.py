@@ -39,7 +39,7 @@ class Migration(migrations.Migration):
                     ("waiting", "Waiting"),
                     ("sent", "Delivered"),
                     ("failed", "Not delivered"),
-                    ("dropped", "Too late to send"),
+                    ("dropped", "Dropped"),
                 ],
                 default="waiting",
                 max_length=10,

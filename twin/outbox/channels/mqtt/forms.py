@@ -34,6 +34,11 @@ class MqttForm(ReceiverForm):
         widget=forms.Textarea({"rows": 2}),
         help_text=_("Only if your site signs its own certificates: paste the authority's, from BEGIN to END."),
     )
+    inputs = forms.BooleanField(
+        label=_("Take inputs from the line"),
+        required=False,
+        help_text=_("Operations, part ids and triggers. Whoever may publish on this broker can then change limits."),
+    )
 
     def clean_prefix(self) -> str:
         return str(self.cleaned_data["prefix"]).rstrip("/")
