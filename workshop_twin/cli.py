@@ -11,7 +11,7 @@ from workshop_twin.logs import LOGGING
 from workshop_twin.supervisor import exit_with_supervisor
 
 # These open no database, so they start without the apps.
-STANDALONE_COMMANDS = {"adapt", "detect", "edge", "mend_labels", "replay", "serve", "simulate", "train"}
+STANDALONE_COMMANDS = {"adapt", "detect", "edge", "mend_labels", "recognise", "replay", "serve", "simulate", "train"}
 CELERY_COMMANDS = {"beat", "worker"}
 
 USAGE = """\
@@ -30,6 +30,7 @@ Manage it
 
 Work on recordings
   detect            Find the people in a video or a folder of images
+  recognise         Find the actions in videos, with a model from `train actions`
   replay            Run the engine over recorded observations
   simulate          Make a simulated recording of a workshop, with its truth
   adapt             Fit the person detector to unlabelled footage

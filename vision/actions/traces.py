@@ -4,7 +4,7 @@ import math
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,6 +13,7 @@ import numpy as np
 from vision.actions.films import frames_of
 from vision.actions.sight import Eyes, Region, Sight, View
 from vision.actions.skeleton import SEEN
+from vision.actions.smoothing import BRIDGE_S
 from vision.actions.spec import STEP_S
 from vision.arrays import Flags, Floats
 from vision.errors import InputError
@@ -49,11 +50,19 @@ class Trace:
 
     @property
     def person(self) -> Flags:
-        return np.asarray((self.joints[..., -1] >= SEEN).any(axis=-1))
+        """Whether the filter has a joint at each step, be it a bridged one."""
+        seen = (self.joints[..., -1] >= SEEN).any(axis=-1)
+        return np.convolve(seen, np.ones(round(BRIDGE_S / STEP_S) + 1))[: len(seen)] > 0
 
     def save(self, file: Path | IO[bytes]) -> None:
         tools: dict[str, Any] = {} if self.tools is None else {"tools": self.tools, "encoder": self.encoder}
         np.savez(file, trace=self.joints, **tools)
+
+
+def with_joints(trace: Trace, count: int) -> Trace:
+    """With its hands' joints cut off, or added as unseen."""
+    joints = trace.joints[:, :count]
+    return replace(trace, joints=np.pad(joints, ((0, 0), (0, count - joints.shape[1]), (0, 0))))
 
 
 class Beat:
@@ -115,7 +124,7 @@ def joints_rate(arrays: dict[str, Any], path: Path, fps: float) -> float:
 def read_trace(path: Path, fps: float = JOINTS_FPS) -> Trace:
     """One of our own traces, or another sensor's ``joints``, where NaN or all zeros is a dropout."""
     arrays = read_arrays(path)
-    if "trace" in arrays:
+    if np.ndim(arrays.get("trace")) == 3 and len(arrays["trace"]):
         return Trace(arrays["trace"], arrays.get("tools"), str(arrays.get("encoder", "")))
     places = np.asarray(arrays.get("joints"))
     sound = places.ndim == 3 and places.dtype.kind in "fiu" and len(places) and 1 < places.shape[1] <= MAX_JOINTS

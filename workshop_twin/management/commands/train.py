@@ -5,9 +5,9 @@ from typing import Any
 from vision.training.budget import REPORT_FILE
 from workshop_twin.budgets import budget_of
 from workshop_twin.command import TwinCommand
-from workshop_twin.training import gestures, people
+from workshop_twin.training import actions, gestures, people
 
-TASKS = {"people": people, "gestures": gestures}
+TASKS = {"people": people, "gestures": gestures, "actions": actions}
 
 
 class Command(TwinCommand):
