@@ -1,16 +1,19 @@
 """Picture files."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
+import PIL.Image
 
 from vision.arrays import Image
 from vision.errors import InputError
 
 IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"})
+EXIF_ORIENTATION = 0x0112
 
 
 def read_image(path: Path) -> Image:
@@ -24,6 +27,17 @@ def read_image(path: Path) -> Image:
     if image is None:
         raise InputError("%(file)s: not a picture, or a damaged one", file=path)
     return image
+
+
+def picture_size(path: Path) -> tuple[int, int]:
+    """Its width and height as it is shown, without decoding it."""
+    try:
+        with warnings.catch_warnings(action="ignore"), PIL.Image.open(path) as file:
+            # Pillow has already turned a TIFF's size.
+            turned = file.format != "TIFF" and file.getexif().get(EXIF_ORIENTATION) in (5, 6, 7, 8)
+            return (file.height, file.width) if turned else file.size
+    except (OSError, SyntaxError, ValueError, PIL.Image.DecompressionBombError) as error:
+        raise InputError("%(file)s: not a picture, or a damaged one", file=path) from error
 
 
 def find_files(folder: Path, suffixes: frozenset[str] | set[str]) -> list[Path]:

@@ -32,7 +32,8 @@ limits_source: LimitsSource | None = None
 def on_tick(factory: ListenerFactory) -> None:
     """Give each workshop's engine a listener. They run in the order of INSTALLED_APPS.
 
-    A listener that has a ``close()`` method has it called when the engine stops.
+    A listener that has a ``close()`` method has it called when the engine stops, and one that has
+    ``prepare(engine, now)`` has that called before each step.
     """
     listener_factories.append(factory)
 

@@ -40,13 +40,17 @@ class RunningWorkshop:
             with self._guard(f"Reading camera {observation.camera} of {plan.slug}"):
                 self.engine.observe(observation, arrived)
         now = clock()  # read last, so that nothing has arrived after it
-        tick = self.engine.step(now, self._limits(now))
-        tick.snapshot["plan_version"] = self.version
         for factory in hooks.listener_factories:
             with self._guard(f"{factory.__module__} in {plan.slug}"):
                 if factory not in self._listeners:
                     self._listeners[factory] = factory(self.workshop)
-                self._listeners[factory].tick(plan, tick)
+                getattr(self._listeners[factory], "prepare", lambda *_: None)(self.engine, now)
+        tick = self.engine.step(now, self._limits(now))
+        tick.snapshot["plan_version"] = self.version
+        for factory in hooks.listener_factories:
+            with self._guard(f"{factory.__module__} in {plan.slug}"):
+                if factory in self._listeners:
+                    self._listeners[factory].tick(plan, tick)
         return tick
 
     def close(self) -> None:

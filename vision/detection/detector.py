@@ -6,14 +6,13 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import onnxruntime
 
 from vision.arrays import Floats, Image
 from vision.boxes import Detections, iou
 from vision.detection.spec import COARSEST_STRIDE, ONNX_FILE, DetectorSpec
 from vision.detection.yolo import fitted_size, padded, people_in
-from vision.errors import InputError
 from vision.images import resize
+from vision.sessions import open_session
 
 SHIPPED_PEOPLE_MODEL = Path(__file__).parent.parent / "weights" / "people"
 SAME_OBJECT_IOU = 0.5
@@ -35,14 +34,7 @@ class Detector:
 
     def __init__(self, folder: Path = SHIPPED_PEOPLE_MODEL) -> None:
         self.spec = DetectorSpec.read(folder)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        available = onnxruntime.get_available_providers()
-        providers = [name for name in ("CUDAExecutionProvider", "CPUExecutionProvider") if name in available]
-        try:
-            self._session = onnxruntime.InferenceSession(folder / ONNX_FILE, options, providers)
-        except Exception as error:  # ONNX Runtime's errors share no narrower base
-            raise InputError("%(file)s: missing, or not an ONNX model", file=folder / ONNX_FILE) from error
+        self._session = open_session(folder / ONNX_FILE)
 
     def input_size(self, size_wh: Sequence[int]) -> tuple[int, int]:
         foreign = self.spec.foreign

@@ -1,8 +1,6 @@
 """A trained network as an ONNX graph that takes a picture's bytes and gives boxes and scores."""
 
 import copy
-import logging
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +16,7 @@ from vision.detection.network import RecNetwork
 from vision.detection.spec import COARSEST_STRIDE, ONNX_FILE, WEIGHTS_FILE, DetectorSpec
 from vision.errors import InputError
 from vision.images import resize
+from vision.training.graphs import to_graph
 
 
 class Deployed(nn.Module):
@@ -65,20 +64,9 @@ def write_model(network: RecNetwork, folder: Path) -> None:
     stored = copy.deepcopy(network).cpu()
     stored.load_state_dict(weights)
     rows, columns = (torch.export.Dim(name, min=2, max=256) for name in ("rows", "columns"))
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
-        program = torch.onnx.export(
-            Deployed(stored).eval(),
-            (torch.zeros(1, 3 * COARSEST_STRIDE, 4 * COARSEST_STRIDE, 3, dtype=torch.uint8),),
-            input_names=["bgr"],
-            output_names=["xyxy", "scores"],
-            dynamic_shapes=({1: COARSEST_STRIDE * rows, 2: COARSEST_STRIDE * columns},),
-            verbose=False,
-        )
-    assert program is not None
-    graph = program.model_proto
-    for part in (*graph.graph.node, *graph.graph.value_info, *graph.graph.initializer, graph.graph):
-        del part.metadata_props[:]  # they quote the trainer's file paths
+    example = {"bgr": torch.zeros(1, 3 * COARSEST_STRIDE, 4 * COARSEST_STRIDE, 3, dtype=torch.uint8)}
+    sides = {1: COARSEST_STRIDE * rows, 2: COARSEST_STRIDE * columns}
+    graph = to_graph(Deployed(stored), example, ["xyxy", "scores"], (sides,))
     _store_halves(graph.graph, weights)
     onnx.save(graph, folder / ONNX_FILE)
 

@@ -12,8 +12,8 @@ from vision.errors import InputError
 from vision.training.loop import best_device, fast_arithmetic
 
 DEFAULT_TEACHER = "facebook/detr-resnet-50"
-INPUT_SIZE = {"shortest_edge": 480, "longest_edge": 800}
-LABEL_SCORE = 0.8
+INPUT_SIZE = {"shortest_edge": 800, "longest_edge": 1333}  # at 480 it misses twice as many small people
+LABEL_SCORE = 0.85
 SAME_PERSON_IOU = 0.6
 
 
@@ -21,6 +21,7 @@ class Teacher:
     def __init__(self, name: str = DEFAULT_TEACHER) -> None:
         """``name`` is a detection model on Hugging Face, or a folder that holds one."""
         transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         self._device = best_device()
         try:
             self._processor = transformers.AutoImageProcessor.from_pretrained(name, size=INPUT_SIZE)

@@ -1,46 +1,24 @@
 import json
-from itertools import count
+from unittest.mock import patch
 
 import cv2
 import numpy as np
 import pytest
 import torch
 from django.core.management import call_command
+from timm import create_model
 
 from tests.videos import scene
-from vision.detection.detector import Detector
+from vision.boxes import Detections
+from vision.detection.adaptation import adapt
+from vision.detection.detector import SHIPPED_PEOPLE_MODEL, Detector
+from vision.detection.fitting import fit_people
 from vision.detection.loss import detection_loss
 from vision.detection.network import RecNetwork
 from vision.detection.spec import Architecture, DetectorSpec
 from vision.errors import InputError
-from vision.training.loop import Training
-
-
-def fit_line(checkpoint, steps, *, stop_after=None, inputs=1):
-    """One step a second, on a clock of its own."""
-    torch.manual_seed(0)
-    network = torch.nn.Linear(inputs, 1)
-    training = Training(network, {"": 0.05}, checkpoint)
-    x = torch.linspace(-1, 1, 20)[:, None]
-
-    def report(progress):
-        if progress.step == stop_after:
-            raise KeyboardInterrupt
-
-    training.run(lambda share: (network(x) - 3 * x).square().mean(), steps, report, count().__next__)
-    return training
-
-
-def test_an_interrupted_run_resumes_to_the_same_result(tmp_path):
-    whole = fit_line(tmp_path / "a", 250)
-    with pytest.raises(KeyboardInterrupt):
-        fit_line(tmp_path / "b", 250, stop_after=130)
-    assert Training(torch.nn.Linear(1, 1), {"": 0.05}, tmp_path / "b").progress.step == 100
-    resumed = fit_line(tmp_path / "b", 250)
-    assert resumed.average.weight.item() == pytest.approx(whole.average.weight.item(), abs=1e-5)
-    assert whole.average.weight.item() == pytest.approx(3, abs=0.3)
-    with pytest.raises(InputError, match="other settings"):
-        fit_line(tmp_path / "b", 250, inputs=2)
+from vision.labels.dataset import Sample
+from vision.training.budget import Budget, Cancelled
 
 
 def test_the_loss_teaches_a_new_network_where_a_box_is():
@@ -59,14 +37,51 @@ def test_the_loss_teaches_a_new_network_where_a_box_is():
     assert prediction.logits[0].max() > 0 > prediction.logits[1].max()
 
 
-def test_train_writes_a_model_whose_onnx_matches_torch(tmp_path):
-    (tmp_path / "set").mkdir()
-    for number in range(3):
-        cv2.imwrite(str(tmp_path / "set" / f"{number}.jpg"), scene(number))
-        (tmp_path / "set" / f"{number}.txt").write_text("0 0.5 0.5 0.1 0.3")
-    call_command("train", "people", tmp_path / "set", out=tmp_path / "model", minutes=0.01)
-    report = json.loads((tmp_path / "model" / "report.json").read_text())
-    assert report["steps"] >= 1
+def test_adapt_resumes_from_its_labels_and_writes_a_model_whose_onnx_matches_torch(tmp_path):
+    (tmp_path / "frames").mkdir()
+    for number in range(12):
+        image = scene()
+        image[40:120, 20 * number : 20 * number + 30] = 255
+        cv2.imwrite(str(tmp_path / "frames" / f"{number}.jpg"), image)
+    asked = []
+
+    def teacher(image):
+        asked.append(image)
+        return Detections(np.array([[10.0, 40, 40, 120]]), np.ones(1), np.zeros(1, int))
+
+    def cancel(status):
+        if status.stage == "training":
+            raise Cancelled
+
+    def run(budget):
+        return adapt(tmp_path / "frames", tmp_path / "model", budget, lambda: teacher, SHIPPED_PEOPLE_MODEL, list)
+
+    with pytest.raises(Cancelled):
+        run(Budget(3600, cancel, most_steps=2))
+    report = run(Budget(3600, most_steps=2))
+
+    assert report["labels"] == {"by": "model-labelled", "frames": len(asked), "people": 12}
     assert report["onnx_against_torch"]["box_px"] < 0.05
     assert report["onnx_against_torch"]["score"] < 1e-4
+    assert not list((tmp_path / "model").rglob("*.jpg"))
     assert len(Detector(tmp_path / "model").detect(np.zeros((90, 500, 3), np.uint8), 0.0))
+
+
+def test_an_empty_night_teaches_nothing(tmp_path):
+    night = [Sample(tmp_path / f"{number}.jpg", np.zeros((0, 4)), np.zeros(0, int)) for number in range(200)]
+    with pytest.raises(InputError, match="only 0 times"):
+        fit_people(night, tmp_path / "model", Budget(60))
+
+
+def test_train_gestures_writes_a_dense_network_with_its_threshold_and_curve(tmp_path):
+    (tmp_path / "set").mkdir()
+    for number in range(5):
+        cv2.imwrite(str(tmp_path / "set" / f"{number}.jpg"), scene(number))
+        (tmp_path / "set" / f"{number}.txt").write_text(f"{number % 2} 0.5 0.5 0.2 0.3")
+    options = ["--out", tmp_path / "model", "--minutes", "0.01", "--backbone", "test_resnet", "--dense"]
+    with patch("timm.create_model", lambda name, **given: create_model(name, **given | {"pretrained": False})):
+        call_command("train", "gestures", tmp_path / "set", *options)
+    report, spec = json.loads((tmp_path / "model" / "report.json").read_text()), Detector(tmp_path / "model").spec
+    assert (spec.architecture.dense, spec.min_score) == (True, report["min_score"])
+    assert (report["scored_on"], len(report["curve"])) == ("test", 19)
+    assert report["onnx_against_torch"]["score"] < 1e-4

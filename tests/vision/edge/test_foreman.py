@@ -1,0 +1,95 @@
+import shutil
+from io import BytesIO
+
+import pytest
+
+from tests.waiting import wait_for
+from vision.detection.detector import SHIPPED_PEOPLE_MODEL, Detector
+from vision.edge.client import ORDERS, Assignment
+from vision.edge.foreman import Foreman
+from vision.edge.jobs import Job, Orders
+from vision.edge.memory import Remembered
+from vision.edge.work import Seen
+from vision.errors import InputError, Refused
+from vision.model_files import checksum, pack
+
+
+class Server:
+    def __init__(self):
+        self.zips = {}
+
+    def offer(self, folder, damaged=False):
+        packed = BytesIO()
+        pack(folder, packed)
+        name = "0" * 64 if damaged else checksum(folder)
+        self.zips[name] = packed.getvalue()
+        return name
+
+    def model(self, name):
+        return BytesIO(self.zips[name])
+
+
+@pytest.fixture
+def model(tmp_path):
+    folder = shutil.copytree(SHIPPED_PEOPLE_MODEL, tmp_path / "model", ignore=shutil.ignore_patterns("*.safetensors"))
+    Detector(folder).spec.model_copy(update={"input_pixels": 99_999}).write(folder)
+    return folder
+
+
+def test_a_detector_is_swapped_only_for_one_that_arrived_whole(model, tmp_path):
+    server, own, warnings = Server(), Detector(), []
+    foreman = Foreman(server, tmp_path / "models", tmp_path / "jobs", own, {})
+
+    foreman.follow(Orders(people_models={"hall": server.offer(model)}), warnings.append)
+    fitted = foreman.detector("hall")
+    assert (fitted.spec.input_pixels, foreman.detector("yard"), warnings) == (99_999, own, [])
+
+    foreman.follow(Orders(people_models={"hall": server.offer(model, damaged=True)}), warnings.append)
+    assert foreman.detector("hall") is fitted
+    assert "damaged" in str(*warnings)
+
+    foreman.follow(Orders(), warnings.append)
+    assert foreman.detector("hall") is own
+    assert not list((tmp_path / "models").iterdir())
+
+
+def test_a_job_sees_its_own_camera_and_starts_afresh_only_when_it_changes(tmp_path):
+    log = []
+
+    def pipeline(work):
+        log.append(work.job.settings["version"])
+        while not work.stop.is_set():
+            if seen := work.frames.next(0.02):
+                log.append(seen.status)
+
+    def order(version):
+        job = Job(purpose="note", workshop="hall", station="bench", camera="close", settings={"version": version})
+        foreman.follow(Orders(jobs=[job]), pytest.fail)
+
+    foreman = Foreman(Server(), tmp_path / "models", tmp_path / "jobs", None, {"note": pipeline})
+    order(1)
+    for camera, status in (("close", "ok"), ("far", "dark")):
+        foreman.show(Assignment("hall", camera, "", 5, None), Seen(None, status, []))
+    wait_for(lambda: len(log) == 2)
+    order(1)
+    order(2)
+    wait_for(lambda: len(log) == 3)
+    foreman.stop(but=set())
+    assert log == [1, "ok", 2]
+
+
+def test_an_edge_that_restarts_without_its_server_has_its_last_orders_until_it_is_refused(tmp_path):
+    orders = Orders(jobs=[Job(purpose="inspection", workshop="hall", station="gate")])
+
+    def ask(answer):
+        def question():
+            if isinstance(answer, Exception):
+                raise answer
+            return answer
+
+        return Remembered(question, ORDERS, tmp_path / "orders.json", str).newest()
+
+    assert ask(orders) == ask(InputError("away")) == orders
+    with pytest.raises(Refused):
+        ask(Refused("revoked"))
+    assert ask(InputError("away")) is None
