@@ -43,10 +43,9 @@ class Backbone(nn.Module):
 
 
 def write_encoder(backbone: Backbone, pixels: int, file: Path) -> None:
-    rows, columns = (COARSEST_STRIDE * torch.export.Dim(name, min=2, max=256) for name in ("rows", "columns"))
     example = {"bgr": torch.zeros(1, 3 * COARSEST_STRIDE, 4 * COARSEST_STRIDE, 3, dtype=torch.uint8)}
     outputs = [f"level_{level}" for level in range(len(backbone.channels))]
-    graph = halve_weights(to_graph(backbone, example, outputs, ({1: rows, 2: columns},)))
+    graph = halve_weights(to_graph(backbone, example, outputs, {"bgr": (1, 2)}))
     graph.metadata_props.add(key=PIXELS_KEY, value=str(pixels))
     onnx.save(graph, partial := file.with_suffix(".partial"), "protobuf")
     partial.replace(file)

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
-from onnx import helper, numpy_helper
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
@@ -16,7 +15,7 @@ from vision.detection.network import RecNetwork
 from vision.detection.spec import COARSEST_STRIDE, ONNX_FILE, WEIGHTS_FILE, DetectorSpec
 from vision.errors import InputError
 from vision.images import resize
-from vision.training.graphs import to_graph
+from vision.training.graphs import halve_weights, to_graph
 
 
 class Deployed(nn.Module):
@@ -63,29 +62,9 @@ def write_model(network: RecNetwork, folder: Path) -> None:
     network.spec.write(folder)
     stored = copy.deepcopy(network).cpu()
     stored.load_state_dict(weights)
-    rows, columns = (torch.export.Dim(name, min=2, max=256) for name in ("rows", "columns"))
     example = {"bgr": torch.zeros(1, 3 * COARSEST_STRIDE, 4 * COARSEST_STRIDE, 3, dtype=torch.uint8)}
-    sides = {1: COARSEST_STRIDE * rows, 2: COARSEST_STRIDE * columns}
-    graph = to_graph(Deployed(stored), example, ["xyxy", "scores"], (sides,))
-    _store_halves(graph.graph, weights)
-    onnx.save(graph, folder / ONNX_FILE)
-
-
-def _store_halves(graph: onnx.GraphProto, weights: dict[str, Tensor]) -> None:
-    """Halve the file at no loss: a kernel with its batch norm folded in is a 16-bit one times a scale a channel.
-
-    The runtime multiplies them once, as it loads the model.
-    """
-    for tensor in list(graph.initializer):
-        name, folded = tensor.name, numpy_helper.to_array(tensor)
-        if folded.ndim == 4 and (kernel := weights.get(name.removeprefix("network."))) is not None:
-            wide = kernel.double().numpy()
-            along, length = (np.sum(wide * other, axis=(1, 2, 3), keepdims=True) for other in (folded, wide))
-            scales = (along / np.maximum(length, 1e-30)).astype(np.float32)
-            tensor.CopyFrom(numpy_helper.from_array(kernel.numpy(), f"{name}.half"))
-            graph.initializer.append(numpy_helper.from_array(scales, f"{name}.scales"))
-            graph.node.insert(0, helper.make_node("Mul", [f"{name}.wide", f"{name}.scales"], [name]))
-            graph.node.insert(0, helper.make_node("Cast", [tensor.name], [f"{name}.wide"], to=onnx.TensorProto.FLOAT))
+    graph = to_graph(Deployed(stored), example, ["xyxy", "scores"], {"bgr": (1, 2)})
+    onnx.save(halve_weights(graph), folder / ONNX_FILE)
 
 
 def export_difference(folder: Path, image: Image) -> dict[str, float]:

@@ -27,7 +27,7 @@ from vision.training.loop import Training, best_device, fast_arithmetic
 Report: TypeAlias = dict[str, Any]
 
 COMPILE_FROM_S = 15 * 60  # compiling takes over a minute and saves about a third of each step
-WRAP_UP_S = 30  # kept back for export and scoring
+WRAP_UP_S = 15  # kept back for export and scoring
 MAX_SCORED = 300
 ANCHOR_CROPS = 300
 CHECKPOINT_FILE = "checkpoint.safetensors"

@@ -1,9 +1,8 @@
 """Any trained network as an ONNX graph."""
 
-import logging
 import warnings
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from io import BytesIO
 
 import numpy as np
 import onnx
@@ -13,24 +12,25 @@ from torch import Tensor, nn
 
 
 def to_graph(
-    network: nn.Module, example: dict[str, Tensor], outputs: Sequence[str], dynamic_shapes: Any = None
+    network: nn.Module,
+    example: dict[str, Tensor],
+    outputs: Sequence[str],
+    free_axes: Mapping[str, Sequence[int]] | None = None,
 ) -> onnx.ModelProto:
-    """``example`` names the inputs, in the order that the network takes them."""
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    """``example`` names the inputs, in the order that the network takes them. ``free_axes`` may vary in length."""
+    file = BytesIO()
     with warnings.catch_warnings(action="ignore"):
-        program = torch.onnx.export(
+        torch.onnx.export(
             network.eval(),
             tuple(example.values()),
+            file,  # type: ignore[arg-type]
             input_names=list(example),
             output_names=list(outputs),
-            dynamic_shapes=dynamic_shapes,
-            verbose=False,
+            dynamic_axes={name: {axis: f"{name}_{axis}" for axis in axes} for name, axes in (free_axes or {}).items()},
+            do_constant_folding=False,  # kernels stay apart from their batch norm, so that 16 bits still hold them
+            dynamo=False,  # tracing takes under a second, and torch.export twenty
         )
-    assert program is not None
-    model = program.model_proto
-    for part in (*model.graph.node, *model.graph.value_info, *model.graph.initializer, model.graph):
-        del part.metadata_props[:]  # they quote the trainer's file paths
-    return model
+    return onnx.load_from_string(file.getvalue())
 
 
 def halve_weights(model: onnx.ModelProto) -> onnx.ModelProto:
