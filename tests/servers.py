@@ -92,7 +92,7 @@ class Server:
         self.port = free_address()[1]
         self.url, self.socket_url = f"http://127.0.0.1:{self.port}", f"ws://127.0.0.1:{self.port}"
         self.environment = {key: value for key, value in os.environ.items() if not key.startswith("DJANGO_")}
-        self.environment |= {"TWIN_HOME": str(self.home), "DATABASE_URL": database_url}
+        self.environment |= {"TWIN_HOME": str(self.home), "DATABASE_URL": database_url, "TWIN_TEACHER": ""}
         self.environment["TWIN_WORK_NICE"] = "0"  # or jobs would starve beside the other tests
         self.arguments = ()
         self.process = None

@@ -1,6 +1,6 @@
 """One workshop's engine: observations in, snapshots out. It serves the live twin and ``replay`` alike."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,8 +13,9 @@ from twin.rules.judge import Rules
 from twin.snapshots import Person, Snapshot, ZoneSnapshot
 from twin.tracking.coverage import Coverage
 from twin.tracking.health import CameraHealth
+from twin.tracking.masks import Mask
 from twin.tracking.tracker import People, Tracker
-from vision.arrays import Floats, Ints
+from vision.arrays import Flags, Floats, Ints
 from vision.errors import InputError
 
 
@@ -26,6 +27,8 @@ class Tick:
     ids: Ints
     xy: Floats
     unseen_s: Floats  # for each person, the time since a camera last found them
+    walked: Flags  # and whether they were seen to walk, which furniture does not
+    observations: Sequence[Observation]  # the evidence that came since the last step
 
 
 class Engine:
@@ -37,6 +40,7 @@ class Engine:
         self._health = {camera.slug: CameraHealth(camera) for camera in plan.cameras}
         self._tracker = Tracker(plan, self.coverage)
         self._rules = Rules(plan)
+        self._heard: list[Observation] = []
 
     def replan(self, plan: Plan) -> None:
         """Go on with another plan, keeping the people, the holds and the health of the cameras that remain."""
@@ -48,6 +52,10 @@ class Engine:
         self._tracker.replan(plan, self.coverage)
         self._rules.replan(plan, self._shares(frozenset(self._health)))
 
+    def mask(self, masks: Sequence[Mask]) -> None:
+        """From now on these, and only these, are confirmed false detections."""
+        self._tracker.mask(masks)
+
     def observe(self, observation: Observation, now: float) -> None:
         """Take in an observation that arrived at ``now``. It shows in the next step."""
         health = self._health.get(observation.camera)
@@ -55,6 +63,7 @@ class Engine:
             raise InputError("The workshop has no camera %(camera)s.", camera=observation.camera)
         if health.hear(observation, now):
             self._tracker.observe(observation, min(observation.time, now))
+            self._heard.append(observation)
 
     def step(self, now: float, limits: Mapping[str, Limits] | None = None) -> Tick:
         """The workshop at ``now``; ``limits`` replace those of the zones that they name."""
@@ -75,7 +84,8 @@ class Engine:
                 for crowd in judgement.crowds
             ],
         }
-        return Tick(now, snapshot, judgement, people.ids, people.xy, people.unseen_s)
+        heard, self._heard = self._heard, []
+        return Tick(now, snapshot, judgement, people.ids, people.xy, people.unseen_s, people.walked, heard)
 
     def _shares(self, cameras: frozenset[str]) -> dict[str, float]:
         return {zone.slug: self.coverage.zone_share(zone.slug, cameras) for zone in self.plan.zones}

@@ -1,6 +1,8 @@
 """The state of a workshop at one moment, in the form that is sent and stored as JSON."""
 
-from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
+from typing import Any, Literal, NotRequired, TypeAlias
+
+from typing_extensions import TypedDict  # pydantic takes no other before Python 3.12
 
 ZoneStateName: TypeAlias = Literal["ok", "near", "over", "under", "unknown"]
 CameraStatus: TypeAlias = Literal["ok", "offline", "frozen", "dark", "blocked", "moved", "lagging", "uncalibrated"]
@@ -62,6 +64,14 @@ class AlarmSnapshot(TypedDict):
     detail: dict[str, str]  # by language, for the kinds that other apps raise
 
 
+class SuppressionSnapshot(TypedDict):
+    id: int
+    camera: str
+    x: float | None
+    y: float | None
+    paused: bool  # what is detected there counts for now
+
+
 class LineCounts(TypedDict):
     forward: int
     backward: int
@@ -85,5 +95,6 @@ class Snapshot(TypedDict):
     crowds: list[Crowd]
     plan_version: NotRequired[int]
     alarms: NotRequired[list[AlarmSnapshot]]
+    suppressions: NotRequired[list[SuppressionSnapshot]]
     lines: NotRequired[dict[str, LineCounts]]
     stations: NotRequired[dict[str, StationSnapshot]]

@@ -218,6 +218,7 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],  # choices stay in their fields, so two fields of one name cannot clash
 }
 
+TWIN_TEACHER = env.str("TWIN_TEACHER", "facebook/detr-resnet-50")  # on Hugging Face, or a folder; empty for none
 TWIN_REHEARSAL = "simulator.rehearsal.rehearsal_samples"  # mixed into every fit of the person detector
 
 LOGGING = logs.LOGGING

@@ -1,5 +1,6 @@
 """What people do about alarms. All of it is audited."""
 
+from collections.abc import Callable
 from datetime import timedelta
 
 from django.db import transaction
@@ -11,6 +12,13 @@ from twin.alarms.lifecycle import review
 from twin.alarms.models import Alarm, Shelf
 from twin.alarms.notices import notify
 from twin.outbox.models import Topic
+
+_false_handlers: list[Callable[[Alarm], object]] = []
+
+
+def on_marked_false(handler: Callable[[Alarm], object]) -> None:
+    """It is called once the mark is stored, and its failure does not undo that."""
+    _false_handlers.append(handler)
 
 
 def _lock(alarm: Alarm) -> None:
@@ -47,6 +55,8 @@ def mark_false(alarm: Alarm, actor: Actor, is_false: bool = True, note: str = ""
         acknowledge(alarm, actor)
     if (alarm.false_alarm, alarm.false_note) == (is_false, note if is_false else ""):
         return
+    if is_false and not alarm.false_alarm:
+        transaction.on_commit(lambda: [handler(alarm) for handler in _false_handlers], robust=True)
     alarm.false_alarm = is_false
     alarm.false_by, alarm.false_note = (actor_name(actor), note) if is_false else ("", "")
     alarm.save()

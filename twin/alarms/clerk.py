@@ -1,4 +1,4 @@
-"""The thread that writes alarms down, so that no engine waits for the database."""
+"""A thread that does the slow part of each workshop's work, so that no engine waits for the database."""
 
 import threading
 from collections.abc import Callable
@@ -9,7 +9,8 @@ ROUND_S = 0.5  # also how soon an acknowledgement or a shelf reaches the screens
 
 
 class Clerk:
-    def __init__(self) -> None:
+    def __init__(self, duty: str) -> None:
+        self._duty = duty
         self.jobs: dict[int, Callable[[], None]] = {}  # by workshop
         self.on_duty = False  # otherwise, as when an engine is stepped by hand, each does its own writing
         self._woken = threading.Event()
@@ -24,10 +25,10 @@ class Clerk:
                 self._woken.wait(ROUND_S)
                 self._woken.clear()
                 for job in list(self.jobs.values()):
-                    with contained("Storing alarms"):
+                    with contained(self._duty):
                         job()
         finally:
             self.on_duty = False
 
 
-clerk = Clerk()
+clerk = Clerk("Storing alarms")

@@ -70,7 +70,11 @@ class Desk:
                     if self._unsaved[episode.key] is episode:
                         del self._unsaved[episode.key]
             if time:  # also with none open here, as another process may have raised one
-                self._rows = {alarm.key: alarm for alarm in review(self._workshop, plan.alarm_policy, now)}
+                rows = {alarm.key: alarm for alarm in review(self._workshop, plan.alarm_policy, now)}
+                for key, alarm in rows.items():
+                    if alarm.cameras and key not in self._rows:
+                        self._photographer.follow(plan, episode_of(alarm), alarm, None, time)
+                self._rows = rows
             self._photographer.work(plan, time)
 
     def close(self) -> None:

@@ -1,5 +1,6 @@
 """Keeping the cameras' pictures of an alarm: when it opened, and when it was at its worst."""
 
+from collections import deque
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -20,6 +21,13 @@ EARLY_S = 0.5  # a picture from this long before the moment still shows it
 OTHERS_WITHIN_S = 1.5
 GIVE_UP_S = 10.0
 
+# The newest evidence as the cameras sent it, in memory only: a picture that is blurred and drawn on teaches nothing.
+_originals: deque[tuple[int, datetime, Picture]] = deque(maxlen=100)
+
+
+def original_of(evidence: Evidence) -> Picture | None:
+    return next((picture for *key, picture in _originals.copy() if key == [evidence.pk, evidence.taken]), None)
+
 
 @dataclass(frozen=True, slots=True)
 class _Order:
@@ -38,7 +46,7 @@ class Photographer:
         if not plan.alarm_policy.evidence_days or not (before is None or worse):
             return
         place = place_of(plan, episode)
-        failed = {fault["slug"] for fault in episode.faults if fault["kind"] == Kind.CAMERA}
+        failed = {fault["slug"] for fault in episode.faults if fault["kind"] == Kind.CAMERA}.union(alarm.cameras)
         cameras = (witnesses(plan, place) or [camera for camera in plan.cameras if camera.slug in failed])[:ASKED]
         for camera in cameras:
             want_pictures(plan.slug, camera.slug)
@@ -65,6 +73,7 @@ def _keep(order: _Order, pictures: list[tuple[Camera, Picture]], at_peak: bool, 
         Evidence(
             alarm=order.alarm,
             camera=camera.name,
+            camera_slug=camera.slug,
             taken=datetime.fromtimestamp(picture.time, UTC),
             at_peak=at_peak,
             blurred=blur,
@@ -77,3 +86,5 @@ def _keep(order: _Order, pictures: list[tuple[Camera, Picture]], at_peak: bool, 
         with transaction.atomic():
             order.alarm.evidence.filter(at_peak=at_peak).delete()
             Evidence.objects.bulk_create(rows)
+        sent = {camera.slug: picture for camera, picture in best}
+        _originals.extend((row.pk, row.taken, sent[row.camera_slug]) for row in rows)

@@ -60,6 +60,7 @@ class Alarm(models.Model):
     about = models.CharField(max_length=100, blank=True)  # tells a subject's raised alarms apart: a step, say
     detail = models.JSONField(default=dict, blank=True)  # what a raised alarm says, by language
     link = models.CharField(max_length=500, blank=True)  # the path of the page that tells more
+    cameras = models.JSONField(default=list, blank=True)  # those whose pictures a raised alarm keeps
 
     shelved = models.BooleanField(default=False)
     announced = models.DateTimeField(null=True, blank=True)  # never, if it was shelved from start to end
@@ -108,6 +109,7 @@ class Evidence(models.Model):
 
     alarm = models.ForeignKey(Alarm, models.CASCADE, related_name="evidence")
     camera = models.CharField(max_length=100)
+    camera_slug = models.SlugField(blank=True, db_index=False)
     taken = models.DateTimeField(db_index=True)
     at_peak = models.BooleanField(default=False)
     blurred = models.BooleanField()

@@ -20,6 +20,11 @@ MARGIN = 0.15
 PERSON_BGR, PLACE_BGR = (255, 255, 255), (60, 60, 240)
 
 
+def pixels_of(picture: Picture) -> Image | None:
+    """None for a damaged one. It is not turned by its EXIF orientation, as its boxes are not."""
+    return cv2.imdecode(np.frombuffer(picture.jpeg, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
+
+
 def people_in(camera: Camera, picture: Picture, place: shapely.Polygon | None) -> int:
     """Roughly how many people the picture shows at a place."""
     model, boxes = camera.model(), _boxes(picture)
@@ -31,14 +36,14 @@ def people_in(camera: Camera, picture: Picture, place: shapely.Polygon | None) -
 
 def evidence_jpeg(camera: Camera, picture: Picture, place: shapely.Polygon | None, blur: bool) -> bytes | None:
     """None for a picture that cannot be decoded, and so cannot be blurred."""
-    image = cv2.imdecode(np.frombuffer(picture.jpeg, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
+    image = pixels_of(picture)
     if image is None:
         return None
     scale = min(1.0, WIDEST_PX / max(picture.size_wh))
     width, height = (max(1, round(side * scale)) for side in picture.size_wh)
     image, boxes = resize(image, (width, height)), _boxes(picture) * (scale, scale, scale, scale, 1)
     model = model.resized((width, height)) if (model := camera.model()) else None
-    if blur and not (picture.searched and picture.status == "ok"):
+    if blur and not (camera.counts_people and picture.searched and picture.status == "ok"):
         _blur(image, np.array([0, 0, width, height]), cells=24)  # its boxes do not tell where the heads are
     elif blur:
         for head in _heads(model, boxes):

@@ -24,23 +24,26 @@ def open_alarm(
     about: str = "",
     link: str = "",
     xy: tuple[float, float] | None = None,
+    cameras: Iterable[str] = (),
     recording: bool = False,
 ) -> Alarm:
     """One alarm is open for each kind, subject and ``about``: opening it again only renews its words.
 
     ``detail`` says what is wrong, and is called once in each language. ``link`` is the path of a page with more.
+    A picture from each of ``cameras`` is kept as evidence.
     """
     if kind not in RAISED_KINDS:
         raise ValueError(f"Alarms of the kind {kind} are the engine's")
     now, (x, y) = timezone.now(), xy or (None, None)
     words = {"name": name[:250], "detail": _in_each_language(detail), "link": link, "x": x, "y": y}
+    origin = {"recording": recording, "simulated": workshop.plan.simulated}
     alarm, created = workshop.alarms.update_or_create(
         kind=kind,
         subject=subject,
         about=about,
         closed=None,
         defaults=words,
-        create_defaults=words | {"opened": now, "recording": recording, "simulated": workshop.plan.simulated},
+        create_defaults=words | origin | {"opened": now, "cameras": list(cameras)},
     )
     if created:
         announce(alarm, shelved_causes(workshop, now), now)

@@ -58,4 +58,4 @@ def _spots(place: shapely.Polygon) -> Floats:
 
 def from_recording(plan: Plan, cameras: list[Camera]) -> bool:
     """Whether a file may be behind an alarm. Where no camera can be named, any of them may be."""
-    return any(camera.recording for camera in cameras or plan.cameras)
+    return any(camera.recording for camera in cameras or plan.cameras if camera.counts_people)

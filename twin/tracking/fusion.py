@@ -7,28 +7,35 @@ from twin.tracking.agreement import Looks
 from twin.tracking.bodies import TOP_M, locate
 from twin.tracking.frames import LOOK_S, Round
 from twin.tracking.learning import Learning
+from twin.tracking.masks import Masks
 from twin.tracking.matching import assign, reconsider, weigh
 from twin.tracking.newcomers import newcomers
 from twin.tracking.overlaps import overlapping, share_inside
 from twin.tracking.rig import Rig
 from twin.tracking.tables import maxima, sums
 from twin.tracking.tracks import Tracks
-from twin.tracking.views import expect
+from twin.tracking.views import Views, expect
+from vision.arrays import Flags, Ints
 
 SLOW_S = 0.3  # between frames this far apart, people move as far as they stand apart
 CHEST_M = 1.1
 HIDDEN, PLAIN = 0.3, 0.8  # a view's plainness
 OUTLIER = 6.0  # squared deviations, past which a box pulls no harder
 PROOF_M, PROOF_SUPPORT = 2.0, 0.75
+MASKED_SPREAD = 0.4**2 * ellipses.ROUND  # how well a hidden box places someone
+MASKED_PACE = 0.3  # of their speed, that someone keeps with each frame in which their box is hidden
+MASKED_MISSED_S = 0.4  # long enough to count as waiting, too short for a newcomer far off to be taken for them
+CLEARED_AFTER_S = 0.7  # for another camera to find them
 
 
 class Fusion:
     """Making it decides which box is whose; ``apply`` then changes the tracks and what is learnt."""
 
-    def __init__(self, tracks: Tracks, frames: Round, rig: Rig, learning: Learning) -> None:
+    def __init__(self, tracks: Tracks, frames: Round, rig: Rig, learning: Learning, masks: Masks) -> None:
         self._tracks, self._frames, self._learning = tracks, frames, learning
         self._error = learning.agreement.error_m[:, None] ** 2 * ellipses.ROUND
-        self._seen = seen = locate(rig.boxes(frames.frames), rig)
+        boxes, masks = masks.hide(rig.boxes(frames.frames), frames.time)
+        self._seen = seen = locate(boxes, rig)
         seen.spread += self._error[seen.camera, None]
         self._strength = strength = learning.scales.strength(seen.camera, seen.score)
         self._worth = belief.worth(seen, strength, learning.agreement.trust[seen.camera])
@@ -47,6 +54,8 @@ class Fusion:
 
         # A late frame says nothing about someone who came after it.
         lost = missed & (views.framed > 0.05) & (frames.times[views.camera] >= tracks.born[views.track])
+        self._masked, self._cleared = _behind(masks, tracks, views, lost, frames.time)
+        lost[self._masked] = False
         hiding = lost[view] & (strength[box] > 0)
         self._lost = views[lost]
         self._in_sight = rig.sees(self._lost.camera, self._lost.xy, CHEST_M)
@@ -58,6 +67,7 @@ class Fusion:
         self._move()
         self._shelter()
         self._keep_time()
+        self._keep_masked()
 
     def looks(self) -> Looks:
         """What the cameras made of the people, for comparing them with each other."""
@@ -106,6 +116,7 @@ class Fusion:
         change_m = sums(track, TOP_M[hits.posture] - tracks.height_m[track], len(tracks))
         tracks.height_m += change_m / (np.bincount(track, minlength=len(tracks)) + 2)
         walked = np.hypot(*(tracks.state[:, :2] - tracks.origin).T) > PROOF_M
+        tracks.walked |= tracks.believed & walked
         tracks.proven |= tracks.believed & (walked | (tracks.support > PROOF_SUPPORT))
 
     def _shelter(self) -> None:
@@ -133,3 +144,26 @@ class Fusion:
         tracks.outside_s = np.minimum(tracks.outside_s + waited_s, np.where(due_s > 0, -due_s, np.inf))
         np.maximum.at(tracks.seen_at, self._track, frames.times[self._camera])
         tracks.camera[self._track] = self._camera
+
+    def _keep_masked(self) -> None:
+        """Someone whose box a mask may have taken is believed as if they had kept it, and waits where they are."""
+        if not len(self._masked):
+            return
+        tracks, views = self._tracks, self._views[self._masked]
+        tracks.log_odds += sums(views.track, belief.FOUND * self._frames.looks[views.camera], len(tracks))
+        waiting = np.setdiff1d(views.track, self._track)
+        spread = np.tile(MASKED_SPREAD, (len(waiting), 1))
+        tracks.correct(waiting, np.zeros((len(waiting), 2)), spread, np.zeros(len(waiting)))
+        tracks.state[waiting, 2:] *= MASKED_PACE
+        tracks.missed_s[waiting] = np.minimum(tracks.missed_s[waiting], MASKED_MISSED_S)
+        tracks.log_odds[np.intersect1d(views.track[self._cleared], waiting)] = belief.FORGOTTEN
+
+
+def _behind(masks: Masks, tracks: Tracks, views: Views, lost: Flags, time: float) -> tuple[Ints, Flags]:
+    """The lost views of people behind a mask, and for each whether pictures have shown since that no one is there."""
+    if not len(masks):
+        return np.zeros(0, int), np.zeros(0, bool)
+    candidates = np.flatnonzero(lost & tracks.believed[views.track])
+    rows, clear_before = masks.over(views[candidates])
+    seen_at = tracks.seen_at[views.track[candidates[rows]]]
+    return candidates[rows], seen_at < np.minimum(clear_before, time - CLEARED_AFTER_S)

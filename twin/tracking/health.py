@@ -41,7 +41,7 @@ class CameraHealth:
             return "offline"
         if self._newest.status != "ok":
             return self._newest.status
-        if self.camera.calibration is None:
+        if self.camera.needs_calibration:
             return "uncalibrated"
         return "lagging" if self._heard > self._timely and now - self._timely > LATE_S / 2 else "ok"
 
@@ -58,4 +58,6 @@ class CameraHealth:
         }
         if self._newest is not None and self._newest.problem is not None:
             snapshot["problem"] = self._newest.problem.model_dump()
+        if not self.camera.counts_people:
+            snapshot["counts_people"] = False
         return snapshot

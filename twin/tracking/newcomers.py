@@ -44,7 +44,7 @@ def recognise(tracks: Tracks, shown: Ints) -> None:
         apart = cdist(tracks.origin[shown], tracks.state[missing, :2]) / reach_m
         new, old = linear_sum_assignment(np.minimum(apart, 1))
         new, old = shown[new[apart[new, old] < 1]], missing[old[apart[new, old] < 1]]
-        tracks.id[new], tracks.proven[new] = tracks.id[old], tracks.proven[old]
+        tracks.id[new], tracks.proven[new], tracks.walked[new] = tracks.id[old], tracks.proven[old], tracks.walked[old]
         tracks.id[old], tracks.believed[old], tracks.log_odds[old] = 0, False, belief.FORGOTTEN
 
 

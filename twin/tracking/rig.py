@@ -56,6 +56,11 @@ class Rig:
             seen[own] = self._coverage.sees(self.slugs[camera], xy[own], height_m)
         return seen
 
+    def rays(self, camera: int, shares: Sequence[float]) -> Floats:
+        """One box, given in shares of the picture."""
+        model = self.models[camera]
+        return model.to_rays(np.multiply(shares, model.image_size * 2) @ EDGE_MIDDLES).ravel()[[0, 3, 4, 7]]
+
     def boxes(self, frames: Sequence[Frame]) -> Boxes:
         counts = [len(frame.observation.boxes) for frame in frames]
         values = chain.from_iterable(chain.from_iterable(frame.observation.boxes for frame in frames))

@@ -1,6 +1,7 @@
 """Follows people on the floor from the boxes of all cameras."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,10 +16,11 @@ from twin.tracking.frames import Frame, Round, in_rounds
 from twin.tracking.fusion import Fusion
 from twin.tracking.health import LATE_S, SILENT_S
 from twin.tracking.learning import Learning
+from twin.tracking.masks import Mask, Masks
 from twin.tracking.newcomers import recognise
 from twin.tracking.rig import Rig
 from twin.tracking.tracks import Tracks
-from vision.arrays import Floats, Ints
+from vision.arrays import Flags, Floats, Ints
 
 CARRY_M = 2.5  # how far a hidden walker is carried on; past that their place is a guess
 RETURN_S = 3.0  # someone who steps out of every picture keeps their id for this long
@@ -36,6 +38,7 @@ class People:
     xy: Floats
     velocity: Floats
     unseen_s: Floats
+    walked: Flags
 
 
 class Tracker:
@@ -52,6 +55,7 @@ class Tracker:
         self._area = _area(plan)
         self._keys = self._ids = 0
         self._waiting: list[tuple[Observation, float]] = []
+        self.mask(())
         self._forget(-math.inf)
 
     def replan(self, plan: Plan, coverage: Coverage) -> None:
@@ -64,6 +68,10 @@ class Tracker:
         renumbered = np.array([*(new.numbers.get(slug, NO_CAMERA) for slug in old.slugs), NO_CAMERA])
         self._tracks.camera = renumbered[self._tracks.camera]
         self._rig, self._area, self._looks = new, _area(plan), []
+        self.mask([mask for mask in self._given if mask.camera in same])
+
+    def mask(self, masks: Sequence[Mask]) -> None:
+        self._given, self._masks = masks, Masks.of(masks, self._rig)
 
     def observe(self, observation: Observation, time: float) -> None:
         self._waiting.append((observation, time))
@@ -94,7 +102,8 @@ class Tracker:
 
         kept = (tracks.log_odds > belief.FORGOTTEN) & (carried_m < 2 * CARRY_M) & (tracks.outside_s < RETURN_S)
         self._tracks = tracks if kept.all() else tracks[kept]
-        return People(tracks.id[shown], xy[shown], tracks.state[shown, 2:], now - tracks.seen_at[shown])
+        unseen_s = now - tracks.seen_at[shown]
+        return People(tracks.id[shown], xy[shown], tracks.state[shown, 2:], unseen_s, tracks.walked[shown])
 
     def disagreeing(self) -> frozenset[str]:
         """The cameras that steadily put people elsewhere than the others do."""
@@ -112,7 +121,7 @@ class Tracker:
         if frames.time > self._time:
             self._tracks.advance(min(frames.time - self._time, LONGEST_STEP_S))
         self._time, self._latest = frames.time, np.maximum(self._latest, frames.times)
-        fusion = Fusion(self._tracks, frames, self._rig, self._learning)
+        fusion = Fusion(self._tracks, frames, self._rig, self._learning, self._masks)
         fusion.apply()
         if len(self._rig) > 1:
             self._compare(fusion.looks())

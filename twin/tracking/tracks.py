@@ -32,6 +32,7 @@ class Tracks(Table):
     origin: Floats  # where it was first seen
     hideout: Floats  # where it was hidden since it was last found; NaN if nowhere
     proven: Flags  # it has walked, or had clear boxes for a while: furniture does neither
+    walked: Flags
     born: Floats
     seen_at: Floats
     camera: Ints  # the one that found it last
@@ -55,6 +56,7 @@ class Tracks(Table):
             origin=xy,
             hideout=np.full((count, 2), np.nan),
             proven=np.zeros(count, bool),
+            walked=np.zeros(count, bool),
             born=times,
             seen_at=times.copy(),
             camera=cameras,

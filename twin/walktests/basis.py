@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, TypedDict
 
 from twin.layout.models import Workshop
+from twin.plan.cameras import Camera
 from twin.plan.workshop import Plan
 from twin.tracking.coverage import Coverage
 from vision.video.sources import redact
@@ -47,7 +48,7 @@ class Setup:
                 "cameras": {
                     camera.slug: {
                         "name": camera.name,
-                        "calibration": _digest(camera.model_dump(include={"calibration"}, exclude_defaults=True)),
+                        "calibration": calibration_digest(camera),
                         "source": _digest(redact(self.sources.get(camera.slug, ""))),  # a new password is no change
                     }
                     for camera in self.plan.cameras
@@ -79,6 +80,10 @@ def sources_of(workshop: Workshop) -> dict[str, str]:
 
 def current_setup(workshop: Workshop) -> Setup:
     return Setup(workshop.plan, sources_of(workshop))
+
+
+def calibration_digest(camera: Camera) -> str:
+    return _digest(camera.model_dump(include={"calibration"}, exclude_defaults=True))
 
 
 def _digest(value: object) -> str:
