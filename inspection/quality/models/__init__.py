@@ -1,0 +1,27 @@
+from inspection.quality.models.choices import Action, Reason, Route, Source, Standing, Tier, Verdict
+from inspection.quality.models.intake import Capture, Refusal, Upload
+from inspection.quality.models.parts import Batch, Certificate, Part
+from inspection.quality.models.products import Product, Rule, Station
+from inspection.quality.models.records import Decision, Record, Tally
+
+__all__ = [
+    "Action",
+    "Batch",
+    "Capture",
+    "Certificate",
+    "Decision",
+    "Part",
+    "Product",
+    "Reason",
+    "Record",
+    "Refusal",
+    "Route",
+    "Rule",
+    "Source",
+    "Standing",
+    "Station",
+    "Tally",
+    "Tier",
+    "Upload",
+    "Verdict",
+]
