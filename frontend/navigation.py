@@ -36,7 +36,11 @@ WATCHING = (
     Entry("muster", _("Muster"), "flag"),
 )
 PRODUCTION: tuple[Entry, ...] = ()
-LEARNING: tuple[Entry, ...] = ()
+LEARNING = (
+    Entry("training_runs", _("Training"), "flask"),
+    Entry("models", _("Models"), "layers"),
+    Entry("drift", _("Drift"), "chart"),
+)
 SETTING_UP = (
     Entry("setup", _("Set-up guide"), "list", Role.SAFETY),
     Entry("editor", _("Floor plan and zones"), "plan", Role.SAFETY),

@@ -26,7 +26,12 @@ from twin.plan.files import parse_plan
 PUBLIC = {"health", "set_language", "javascript-catalog", "login", "logout", "welcome", "set_password", "open_display"}
 VIEWERS_WRITE = {"password"}
 QUALITY_WRITES = VIEWERS_WRITE
-EDGES_READ = {"api-edge-cameras", "api-edge-orders", "api-reference", "api-schema"}
+QUALITY_WRITES = QUALITY_WRITES | {  # each then checks the role that the model's task names
+    *("model_slot", "change_model", "training_runs", "training_run", "training_settings", "drift", "api-drift"),
+    *("api-models", "api-model-deploy", "api-model-rollback", "api-model-withdraw", "api-model-trial"),
+    *("api-training-runs", "api-training-start", "api-training-cancel", "api-training-rules"),
+}
+EDGES_READ = {"api-edge-model", "api-edge-cameras", "api-edge-orders", "api-reference", "api-schema"}
 EDGES_WRITE = {"api-observations", "api-picture"}
 ADMINS_ALONE = {"users", "user", "password_link", "tokens", "revoke_token", "edge_cameras", "api-tokens", "api-token"}
 

@@ -19,6 +19,7 @@ PAGES = (
     "cameras",
     "replay",
     "reports",
+    "training",
 )
 
 urlpatterns = [

@@ -67,3 +67,19 @@ def is_scoring(slot: Slot) -> bool:
 
 def _arguments(slot: Slot, now: bool) -> dict[str, object]:
     return {"workshop": slot.workshop.pk, "task": slot.task, "subject": slot.subject, "now": now}
+
+
+def months_of(slot: Slot) -> list[MonthSet]:
+    """Oldest first. A month whose pictures are no longer kept stays, as it was last scored."""
+    scored = MonthScore.objects.filter(version__in=versions_of(slot)).order_by("pictures")
+    months = {each[0]: MonthSet(*each) for each in scored.values_list("month", "pictures", "checked").distinct()}
+    months |= {each.month: each for each in drifts[slot.task].months(slot) if each.pictures}
+    return [months[month] for month in sorted(months)]
+
+
+def scores_by_month(versions: Sequence[Version]) -> dict[int, dict[date, dict[str, float]]]:
+    """By version's id."""
+    found: dict[int, dict[date, dict[str, float]]] = {version.pk: {} for version in versions}
+    for score in MonthScore.objects.filter(version__in=versions):
+        found[score.version_id][score.month] = score.scores
+    return found

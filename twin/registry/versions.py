@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
@@ -122,12 +122,12 @@ def withdraw(version: Version, reason: str, actor: Actor) -> None:
 def fallback_of(live: Version) -> Version | None:
     """Where a rollback leads: the last model before this one that can still serve, else the shipped one."""
     others = {each.pk: each for each in versions_of(live.slot).exclude(pk=live.pk).defer("report")}
-    shipped = [each for each in others.values() if each.origin == Origin.SHIPPED and store.find_folder(each.checksum)]
     earlier = live
     while step := others.pop(earlier.replaced_id or 0, None):
         if (earlier := step).usable and store.find_folder(earlier.checksum):
             return earlier
-    return shipped[-1] if shipped else None
+    folder = kinds[live.task].shipped if live.task in kinds else None
+    return _shipped(live.slot, folder) if folder and live.origin != Origin.SHIPPED else None
 
 
 def remove_slot(slot: Slot) -> None:
@@ -163,18 +163,19 @@ def _or_shipped(slot: Slot, live: Version | None) -> Version | None:
         live = versions_of(slot).filter(live=True).first()
         if live and (live.origin != Origin.SHIPPED or live.checksum == checksum):
             return live
-        shipped = shipped_version(slot, folder)
+        shipped = _shipped(slot, folder)
         _swap(live, shipped)
         return shipped
 
 
-@transaction.atomic
-def shipped_version(slot: Slot, folder: Path) -> Version:
-    lock(slot)
-    checksum, shipped = store.shipped_checksum(folder), versions_of(slot).filter(origin=Origin.SHIPPED)
-    shipped.exclude(checksum=checksum).update(has_files=False)
-    shipped.filter(checksum=checksum).update(has_files=True)
-    return shipped.filter(checksum=checksum).first() or _add(slot, folder, checksum, None, origin=Origin.SHIPPED)
+def _shipped(slot: Slot, folder: Path) -> Version:
+    checksum, rows = store.shipped_checksum(folder), versions_of(slot).filter(origin=Origin.SHIPPED)
+    if found := rows.filter(checksum=checksum, has_files=True).first():
+        return found
+    with transaction.atomic():
+        lock(slot)
+        rows.update(has_files=Q(checksum=checksum))
+        return rows.filter(checksum=checksum).first() or _add(slot, folder, checksum, None, origin=Origin.SHIPPED)
 
 
 def _add(slot: Slot, folder: Path, checksum: str, actor: Actor, **fields: object) -> Version:

@@ -27,11 +27,11 @@ const clock = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
 const day = { month: "short", day: "numeric" } as const;
 const [clockFormat, dayFormat] = [format(clock), format(day)];
 
-const paint = (token: string, alpha?: number) => () => colour(token, alpha);
+export const paint = (token: string, alpha?: number) => () => colour(token, alpha);
 const plain = (_: uPlot, value: number | null) => (value === null ? "–" : value.toLocaleString(language));
 const fromZero = (least: number): uPlot.Scale => ({ range: (_, __, most) => [0, Math.max((most ?? 0) * 1.12, least)] });
 
-function axis(options: uPlot.Axis): uPlot.Axis {
+export function axis(options: uPlot.Axis): uPlot.Axis {
   return {
     font: FONT,
     stroke: paint("muted"),
