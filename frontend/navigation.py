@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from twin.accounts.callers import may
-from twin.accounts.roles import Role
+from twin.accounts.roles import Needed, Role
 
 
 class Link(NamedTuple):
@@ -23,7 +23,7 @@ class Entry:
     name: str
     label: Promise
     icon: str
-    role: Role = Role.VIEWER
+    role: Needed = Role.VIEWER
     of_workshop: bool = True
 
 
@@ -37,9 +37,12 @@ WATCHING = (
 )
 PRODUCTION: tuple[Entry, ...] = ()
 LEARNING = (
+    Entry("review_queue", _("Review queue"), "inbox", (Role.SAFETY, Role.QUALITY)),
+    Entry("samples", _("Samples"), "image", (Role.SAFETY, Role.QUALITY)),
     Entry("training_runs", _("Training"), "flask"),
     Entry("models", _("Models"), "layers"),
     Entry("drift", _("Drift"), "chart"),
+    Entry("detector", _("Person detector"), "person"),
 )
 SETTING_UP = (
     Entry("setup", _("Set-up guide"), "list", Role.SAFETY),

@@ -17,8 +17,10 @@ PAGES = (
     "receivers",
     "equipment",
     "cameras",
+    "people",
     "replay",
     "reports",
+    "review",
     "training",
 )
 

@@ -162,7 +162,24 @@ function person(scene: Scene, id: string): Description {
   };
 }
 
+function suppression(scene: Scene, id: string): Maybe<Description> {
+  const found = scene.snapshot?.suppressions?.find((each) => String(each.id) === id);
+  return (
+    found && {
+      title: gettext("Suppressed false detection"),
+      badges: [
+        found.paused ? badge("near", "pause", gettext("Paused")) : badge("accent", "eye-off", gettext("Not counted")),
+      ],
+      facts: [[gettext("Camera"), named(scene.plan.cameras, found.camera)?.name ?? found.camera]],
+      advice: found.paused
+        ? gettext("Whatever is detected there counts meanwhile.")
+        : gettext("It was confirmed not to be a person. Someone who walks onto this spot is still counted."),
+      links: [["suppressions", "eye-off", gettext("Suppressions")]],
+    }
+  );
+}
+
 /** Nothing, when the plan no longer has the thing. */
 export function describe(scene: Scene, { kind, key }: Thing): Maybe<Description> {
-  return { zone, camera, machine, station, line, person }[kind](scene, key);
+  return { zone, camera, machine, station, line, person, suppression }[kind](scene, key);
 }

@@ -1,4 +1,4 @@
-/** The small marks over the map: cameras, stations, counting lines, crowds and the chosen person. */
+/** The small marks over the map: cameras, stations, counting lines, suppressions, crowds and the chosen person. */
 
 import { type Child, el, icon } from "../shared/dom";
 import { between } from "../shared/geometry";
@@ -53,6 +53,7 @@ export class Pins {
       ...(layers.stations ? plan.workstations.map((station) => this.station(station)) : []),
       ...(layers.lines ? this.lines() : []),
       ...plan.cameras.flatMap((camera) => this.camera(camera) ?? []),
+      ...this.suppressions(),
       ...(snapshot?.crowds ?? []).map(
         ({ x, y, count }, index): Pin => ({
           id: `crowd ${index}`,
@@ -122,6 +123,22 @@ export class Pins {
       label: name,
       text: badge?.text ?? (present ? String(present) : undefined),
     };
+  }
+
+  /** No layer hides these: whoever reads the map must know what is not counted. */
+  private suppressions(): Pin[] {
+    return (this.scene.snapshot?.suppressions ?? []).flatMap(({ id, x, y, paused }): Pin | Pin[] =>
+      x === null || y === null
+        ? []
+        : {
+            id: `suppression ${id}`,
+            thing: { kind: "suppression", key: String(id) },
+            at: [x, y, 0],
+            classes: paused ? "near" : "unknown",
+            symbol: paused ? "pause" : "eye-off",
+            label: gettext("Suppressed false detection"),
+          },
+    );
   }
 
   private lines(): Pin[] {

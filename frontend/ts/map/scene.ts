@@ -7,9 +7,9 @@ import type { Walkers } from "./walkers";
 export type Mode = "2d" | "3d";
 export type Layer = "zones" | "trails" | "heat" | "cameras" | "fields" | "stations" | "lines" | "backdrop" | "hall";
 
-/** Something that can be clicked. The key is its slug, or a person's id. */
+/** Something that can be clicked. The key is its slug, or a person's or a suppression's id. */
 export interface Thing {
-  kind: "zone" | "camera" | "machine" | "station" | "line" | "person";
+  kind: "zone" | "camera" | "machine" | "station" | "line" | "person" | "suppression";
   key: string;
 }
 

@@ -23,7 +23,7 @@ for (const tile of tiles) {
     camera,
     Math.max(FASTEST_MS, (1000 * Math.min(24, tiles.length)) / PICTURES_PER_S),
   );
-  find("button", HTMLButtonElement, tile).onclick = () => {
+  find(".camera-caption button", HTMLButtonElement, tile).onclick = () => {
     find("h2", HTMLElement, dialog).textContent = name;
     dialog.onclose = watchPicture(find(".picture", HTMLElement, dialog), camera, FASTEST_MS);
     dialog.showModal();

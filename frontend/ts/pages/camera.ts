@@ -9,7 +9,9 @@ if (form) new SourceForm(form);
 const live = document.querySelector<HTMLCanvasElement>("#live-picture");
 if (live) {
   const status = find("#live-status", HTMLElement);
-  new CameraPicture(live, live.dataset.camera ?? "", (problem) => fill(status, problem)).start();
+  const picture = new CameraPicture(live, live.dataset.camera ?? "", (problem) => fill(status, problem));
+  picture.start();
+  fill(find("#live-wrong", HTMLElement), picture.wrongButton());
 }
 
 void watchHealth();

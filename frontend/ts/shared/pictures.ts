@@ -4,6 +4,7 @@ import { ApiError, request, workshopApi } from "./api";
 import { el, fill } from "./dom";
 import { gettext } from "./i18n";
 import { formatMoment } from "./time";
+import { wrongButton } from "./wrong";
 
 const OLD_S = 15;
 const RETRY_MS = 3000;
@@ -12,6 +13,7 @@ const SURE_SCORE = 0.3;
 
 export class CameraPicture {
   private running: AbortController | null = null;
+  private taken: number | null = null;
 
   /** `onStatus` is told why the picture is missing or old, and "" while it is fresh. */
   constructor(
@@ -30,6 +32,10 @@ export class CameraPicture {
   stop(): void {
     this.running?.abort();
     this.running = null;
+  }
+
+  wrongButton(): HTMLElement | null {
+    return wrongButton(this.camera, workshopApi(`cameras/${this.camera}/wrong/`), () => this.taken);
   }
 
   private async refresh(signal: AbortSignal): Promise<void> {
@@ -56,6 +62,7 @@ export class CameraPicture {
       picture.close();
       // Both times are the server's, so a wrong clock on this computer does not matter.
       const taken = Number(response.headers.get("X-Time"));
+      this.taken = taken;
       const now = (Date.parse(response.headers.get("Date") ?? "") || Date.now()) / 1000;
       return now - taken > OLD_S ? gettext("Last picture: %(time)s", { time: formatMoment(taken) }) : "";
     } catch (error) {
@@ -97,7 +104,7 @@ export function watchPicture(frame: HTMLElement, camera: string, intervalMs?: nu
   const status = el("p", {}, gettext("Loading…"));
   const picture = new CameraPicture(canvas, camera, (problem) => fill(status, problem), intervalMs);
   const observer = new IntersectionObserver((seen) => (seen.at(-1)?.isIntersecting ? picture.start() : picture.stop()));
-  frame.replaceChildren(canvas, status);
+  fill(frame, canvas, status, picture.wrongButton());
   observer.observe(frame);
   return () => {
     observer.disconnect();

@@ -165,6 +165,15 @@ export interface OpenAlarm {
   detail?: Record<string, string>;
 }
 
+/** A confirmed false detection. While it is paused, whatever is detected there counts. */
+export interface Suppression {
+  id: number;
+  camera: string;
+  x: number | null;
+  y: number | null;
+  paused: boolean;
+}
+
 export interface Snapshot {
   time: number;
   people: Person[];
@@ -176,6 +185,7 @@ export interface Snapshot {
   alarms?: OpenAlarm[];
   lines?: Record<string, { forward: number; backward: number }>;
   stations?: Record<string, StationStatus>;
+  suppressions?: Suppression[];
 }
 
 export interface StationStatus {

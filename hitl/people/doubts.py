@@ -1,0 +1,37 @@
+"""What in a picture is worth a person's look: a doubtful box, or none where the other cameras see someone."""
+
+import numpy as np
+
+from twin.engine import Tick
+from twin.tracking.bodies import SHIN_M
+from twin.tracking.coverage import Coverage
+from twin.tracking.fusion import CHEST_M
+from vision.arrays import Floats
+from vision.boxes import areas, intersections
+from vision.camera import CameraModel
+
+SURE_SCORE = 0.5
+JUST_FOUND_S = 0.5
+TALL_M, RADIUS_M = 1.75, 0.25
+SMALLEST_SHARE = 0.04  # of the picture's height: no one expects a smaller person to be found
+OUTLINE = np.array(
+    [(x * RADIUS_M, y * RADIUS_M, z) for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1)) for z in (0, TALL_M)]
+)
+
+
+def doubtful(boxes: Floats) -> Floats:
+    """The doubtful ones, but for those that lie in a sure one."""
+    weak, sure = boxes[boxes[:, 4] < SURE_SCORE, :4], boxes[boxes[:, 4] >= SURE_SCORE, :4]
+    return weak[intersections(weak, sure).max(axis=1, initial=0) < 0.5 * areas(weak)]
+
+
+def unseen(camera: str, model: CameraModel, coverage: Coverage, boxes: Floats, tick: Tick) -> dict[int, list[float]]:
+    """By id, the box that this camera should have for each person in its plain view whom only others find."""
+    plain = (tick.unseen_s <= JUST_FOUND_S) & coverage.sees(camera, tick.xy, CHEST_M)
+    plain[plain] = coverage.sees(camera, tick.xy[plain], SHIN_M)
+    points = (np.pad(tick.xy[plain], ((0, 0), (0, 1)))[:, None] + OUTLINE).reshape(-1, 3)
+    pixels, whole = model.project(points).reshape(-1, len(OUTLINE), 2), model.in_view(points).reshape(-1, len(OUTLINE))
+    due = np.hstack([pixels.min(axis=1), pixels.max(axis=1)])
+    large = (due[:, 2:] - due[:, :2]).max(axis=1) >= SMALLEST_SHARE * model.image_size[1]
+    missed = whole.all(axis=1) & large & (intersections(due, boxes[:, :4]).sum(axis=1) < 0.1 * areas(due))
+    return dict(zip(tick.ids[plain][missed].tolist(), due[missed].round(1).tolist(), strict=True))
