@@ -9,6 +9,8 @@ from functools import cache, partial
 
 import numpy as np
 
+from simulator.benches.films import open_bench
+from simulator.benches.scripts import PIXELS, bench_of
 from simulator.hall import CLOSE_UPS, demo_plan
 from simulator.renderer import Renderer
 from simulator.scenery import Scenery
@@ -17,7 +19,7 @@ from simulator.world import World
 from vision.errors import InputError
 from vision.video.frames import Frame
 
-SCHEME, PIXELS = "simulator:", "/pixels"
+SCHEME = "simulator:"
 WORKERS = 44
 LOOP_S = 1800
 CROWD_EVERY_S = 240
@@ -45,6 +47,9 @@ def demo_source(camera: str) -> str:
 
 def open_feed(source: str, fps: float, stop: threading.Event) -> Iterator[Frame]:
     """Frames in real time; a reader that falls behind skips to the present."""
+    if bench_of(source):
+        yield from open_bench(source, fps, stop)
+        return
     plan, slug = demo_plan(), source.lower().removeprefix(SCHEME).removesuffix(PIXELS)
     models = {camera.slug: camera.model() for camera in plan.cameras}
     if not (model := models.get(slug)):

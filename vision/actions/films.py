@@ -12,11 +12,11 @@ import av
 import numpy as np
 
 from vision.arrays import Floats
+from vision.edge.workstation_protocol import MAX_CLIP_S
 from vision.errors import InputError
 from vision.video.decoding import decode, opened, packets
 from vision.video.frames import Frame, Size
 
-MAX_CLIP_S = 600
 SIDE_PX = 960
 MAX_FPS = 15
 KEY_FRAME_EVERY = 15  # so that a timeline can be scrubbed

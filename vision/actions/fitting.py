@@ -49,9 +49,11 @@ def fit(
 
     def loss_at(share: float) -> Tensor:
         nonlocal state
-        postures, tools, labels = (torch.from_numpy(part).to(device) for part in streams.batch(STEPS_A_BATCH))
+        postures, tools, strangers, labels = (
+            torch.from_numpy(part).to(device) for part in streams.batch(STEPS_A_BATCH)
+        )
         channels = kept(TOOL_DROPOUT, PLACES, network.tool_channels) * kept(WITHOUT_TOOLS, 1, 1) / (1 - TOOL_DROPOUT)
-        logits, state = network(postures, tools.float(), state.detach() * kept(FORGET, 1), channels)
+        logits, state = network(postures, tools + strangers, state.detach() * kept(FORGET, 1), channels)
         return nn.functional.cross_entropy(logits.flatten(0, 1), labels.flatten(), label_smoothing=LABEL_SMOOTHING)
 
     training = Training(network, RATES, checkpoint)

@@ -15,6 +15,7 @@ PIXELS_KEY = "input_pixels"  # in the graph's metadata, so that one file is the 
 PLACES = 4
 GRIP_BEYOND_WRIST = 0.4  # of the forearm
 REACH = 0.25  # of the body's size: how far round a place the encoder's maps are read
+OUTSIDE = 0.1  # a place may lie this far outside the view, and its tool still be in it
 
 
 class ToolEncoder:
@@ -24,26 +25,20 @@ class ToolEncoder:
             self._pixels = int(self._session.get_modelmeta().custom_metadata_map[PIXELS_KEY])
         except (KeyError, ValueError) as error:
             raise InputError("%(file)s: not a tool encoder.", file=file) from error
-        self.channels: int = sum(output.shape[1] for output in self._session.get_outputs())
+        self.channels: int = self._session.get_outputs()[0].shape[1]
 
     def encode(self, image: Image, joints: Floats) -> Floats:
-        """A row of features for the whole view, the right hand, the left and the head; zeros for one unseen."""
-        size_wh = image.shape[1::-1]
-        pixels = np.ascontiguousarray(resize(image, input_size(size_wh, self._pixels)))
+        """A row of features for the whole view, the right hand, the left and the head; NaN for one unseen."""
+        size_wh = np.array(image.shape[1::-1])
+        input_wh = input_size(image.shape[1::-1], self._pixels)
         xy = seen_places(joints)
-        forearms = np.nan_to_num(xy[WRISTS] - xy[ELBOWS])
-        centres = np.vstack([xy[WRISTS] + GRIP_BEYOND_WRIST * forearms, xy[NOSE]])
-        reach_px = REACH * float(np.nan_to_num(body_size(xy)))
-        levels = self._session.run(None, {"bgr": pixels[None]})
-        return np.hstack([_pooled(maps[0], centres / size_wh, reach_px / np.array(size_wh)) for maps in levels])
-
-
-def _pooled(maps: Floats, centres: Floats, reach_wh: Floats) -> Floats:
-    cells_wh = np.array(maps.shape[:0:-1])
-    cells = (np.indices(maps.shape[1:])[::-1].reshape(2, -1).T + 0.5) / cells_wh
-    apart = (cells - centres[:, None]) / np.maximum(reach_wh, 0.6 / cells_wh)
-    near = np.nan_to_num(np.exp(-0.5 * (apart**2).sum(axis=-1)))
-    weights = np.vstack([np.ones(len(cells)), near])
-    weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1.0)
-    pooled: Floats = weights.astype(np.float32) @ maps.reshape(len(maps), -1).T
-    return pooled
+        grips = xy[WRISTS] + GRIP_BEYOND_WRIST * np.nan_to_num(xy[WRISTS] - xy[ELBOWS])
+        centres = np.vstack([size_wh / 2, grips, xy[NOSE]]) / size_wh
+        reaches_px = [100 * size_wh.max(), *[REACH * np.nan_to_num(body_size(xy))] * (PLACES - 1)]
+        inputs = {
+            "bgr": np.ascontiguousarray(resize(image, input_wh))[None],
+            "centres": (np.nan_to_num(centres) * input_wh).astype(np.float32),
+            "reaches": (np.array(reaches_px) * input_wh[1] / size_wh[1]).astype(np.float32),
+        }
+        (features,) = self._session.run(None, inputs)
+        return np.where((abs(centres - 0.5) <= 0.5 + OUTSIDE).all(axis=1, keepdims=True), features, np.nan)

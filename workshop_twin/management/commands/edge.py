@@ -8,6 +8,7 @@ from typing import Any
 
 from simulator.feeds import open_feed
 from vision.detection.detector import SHIPPED_PEOPLE_MODEL, Detector
+from vision.edge import workstation
 from vision.edge.client import Client
 from vision.edge.service import Edge
 from vision.edge.work import Pipeline
@@ -16,7 +17,7 @@ from workshop_twin.command import TwinCommand
 from workshop_twin.home import find_home, make_home
 
 OPENERS = {"simulator": open_feed}
-PIPELINES: dict[str, Pipeline] = {}
+PIPELINES: dict[str, Pipeline] = {"workstation": workstation.run}
 
 
 class Command(TwinCommand):
