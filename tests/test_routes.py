@@ -31,6 +31,12 @@ QUALITY_WRITES = QUALITY_WRITES | {  # each then checks the role that the model'
     *("api-models", "api-model-deploy", "api-model-rollback", "api-model-withdraw", "api-model-trial"),
     *("api-training-runs", "api-training-start", "api-training-cancel", "api-training-rules"),
 }
+QUALITY_WRITES = QUALITY_WRITES | {  # each then checks that the role reviews the task
+    *("review_queue", "review_next", "review_item", "samples", "api-review-items", "api-review-next"),
+    *("api-review-skips", "api-review-item", "api-review-claim", "api-review-draft", "api-review-skip"),
+    *("api-review-submit", "api-samples", "api-sample-classes", "api-samples-import", "api-samples-export"),
+    *("api-sample", "api-sample-reopen", "api-sample-picture", "api-sample-thumbnail", "api-sample-neighbour"),
+}
 EDGES_READ = {"api-edge-model", "api-edge-cameras", "api-edge-orders", "api-reference", "api-schema"}
 EDGES_WRITE = {"api-observations", "api-picture"}
 ADMINS_ALONE = {"users", "user", "password_link", "tokens", "revoke_token", "edge_cameras", "api-tokens", "api-token"}

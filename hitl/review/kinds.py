@@ -99,6 +99,13 @@ class ReviewKind:
     def admits(self, caller: object) -> bool:
         return may(caller, self.reviewers, writing=True)
 
+    def slot(self, workshop: Workshop, subject: str) -> Slot:
+        """For a subject that a user names; it may be left out where there is only one."""
+        subjects = list(self.subjects(workshop))
+        if subject not in subjects and (subject or len(subjects) != 1):
+            raise InputError("Give one of these as the subject: %(names)s.", names=", ".join(subjects) or "—")
+        return Slot(workshop, self.task, subject or subjects[0])
+
     def reason_title(self, reason: str) -> str:
         return str(self.reasons.get(reason) or COMMON_REASONS.get(reason, reason))
 

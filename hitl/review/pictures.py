@@ -14,14 +14,13 @@ from django.conf import settings
 
 from vision.arrays import Image
 from vision.errors import InputError
-from vision.images import read_image, resize
+from vision.images import EXIF_ORIENTATION, read_image, resize
 
 MOST_MEGAPIXELS = 80
 THUMBNAIL_PX = 360
 FINGERPRINT_WH = (48, 32)
 SAME_WITHIN = 14  # grey levels, in every cell of the fingerprint; someone who moves by their own width changes more
 SHOWN_AS_IT_IS = {"JPEG": ".jpg", "PNG": ".png", "WEBP": ".webp"}
-EXIF_ORIENTATION = 0x0112
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """Labelled pictures, whatever format they came in."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,8 @@ from vision.images import IMAGE_SUFFIXES, find_files
 
 PERSON_NAMES = frozenset({"person", "people", "persons", "pedestrian", "human", "worker", "人", "行人", "人员"})
 
-NamedBox = tuple[str, Sequence[float]]
+NamedBox = tuple[str, Sequence[float]] | tuple[str, Sequence[float], Floats | None]  # the third is its outline
+Files = Iterator[tuple[str, bytes | Path]]  # relative paths, each with its content or the file that has it
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,11 @@ class Sample:
     outlines: tuple[Floats | None, ...] = ()  # none at all, or for each box its polygon's corners, if it has any
     label: str = ""  # the class of the whole picture
     negatives: Floats = field(default_factory=lambda: np.zeros((0, 4), np.float32))  # boxes known to show nothing
+
+    def marks(self) -> Iterator[tuple[int, list[float], Floats | None]]:
+        """Each box's class id, corners and outline."""
+        outlines = self.outlines or [None] * len(self.xyxy)
+        return zip(self.class_ids.tolist(), self.xyxy.tolist(), outlines, strict=True)
 
 
 @dataclass(frozen=True)
@@ -49,12 +56,14 @@ def collect(pictures: Iterable[tuple[Path, Sequence[NamedBox], bool]], classes: 
     ids = {name: index for index, name in enumerate(dict.fromkeys(classes))}
     samples = []
     for path, boxes, held_out in pictures:
-        xyxy = np.array([box for _, box in boxes], np.float32).reshape(-1, 4)
-        if not np.isfinite(xyxy).all():
+        xyxy = np.array([box[1] for box in boxes], np.float32).reshape(-1, 4)
+        outlines = [box[2] if len(box) == 3 else None for box in boxes]
+        if not all(np.isfinite(numbers).all() for numbers in (xyxy, *outlines) if numbers is not None):
             raise InputError("%(file)s: one of its boxes is not made of numbers", file=path)
-        class_ids = np.array([ids.setdefault(name, len(ids)) for name, _ in boxes], int)
+        class_ids = np.array([ids.setdefault(box[0], len(ids)) for box in boxes], int)
         real = (xyxy[:, 2:] > xyxy[:, :2]).all(axis=1)
-        samples.append(Sample(path, xyxy[real], class_ids[real], held_out))
+        kept = tuple(compress(outlines, real)) if any(outline is not None for outline in outlines) else ()
+        samples.append(Sample(path, xyxy[real], class_ids[real], held_out, kept))
     return Dataset(tuple(ids), samples)
 
 
@@ -66,7 +75,9 @@ def names_held_out_split(path: Path, root: Path) -> bool:
 class PictureIndex:
     """Finds the picture that a label file means, wherever below the root it lies."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, *, confined: bool = False) -> None:
+        """Unless it is ``confined``, a label file may also point outside the root."""
+        self._fence = root.resolve() if confined else None
         self.paths = find_files(root, IMAGE_SUFFIXES)
         self._by_stem: dict[str, list[Path]] = defaultdict(list)
         for path in self.paths:
@@ -75,8 +86,9 @@ class PictureIndex:
     def find(self, name: str, label_file: Path) -> Path | None:
         """Of the pictures with this name, the one whose folders are most like the label file's."""
         wanted = Path(name.replace("\\", "/"))
-        if (label_file.parent / wanted).is_file():
-            return label_file.parent / wanted
+        named = label_file.parent / wanted
+        if (self._fence is None or named.resolve().is_relative_to(self._fence)) and named.is_file():
+            return named
         hints = {*label_file.parent.parts, *wanted.parts, *label_file.stem.split("_"), "JPEGImages"}
         return max(
             self._by_stem.get(wanted.stem.casefold(), ()),

@@ -1,13 +1,14 @@
 """YOLO: a text file for each picture, with boxes as shares of its size."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import yaml
 
 from vision.errors import InputError
-from vision.images import find_files, read_image
-from vision.labels.dataset import Dataset, NamedBox, PictureIndex, collect, names_held_out_split
+from vision.images import find_files, picture_size
+from vision.labels.dataset import Dataset, Files, NamedBox, PictureIndex, Sample, collect, names_held_out_split
 
 
 def read_yolo(root: Path, index: PictureIndex) -> Dataset | None:
@@ -34,7 +35,7 @@ def _class_names(root: Path, texts: list[Path]) -> dict[int, str]:
             document = yaml.safe_load(file.read_bytes())
             if isinstance(document, dict) and (names := document.get("names")):
                 pairs = names.items() if isinstance(names, dict) else enumerate(names)
-                return {int(number): str(name) for number, name in pairs}
+                return {int(number): _name(name) for number, name in pairs}
         except (yaml.YAMLError, ValueError, TypeError) as error:
             raise InputError("%(file)s: not a valid list of classes", file=file) from error
     for file in [*find_files(root, {".names"}), *(text for text in texts if text.name == "classes.txt")]:
@@ -42,8 +43,14 @@ def _class_names(root: Path, texts: list[Path]) -> dict[int, str]:
     return {}
 
 
+def _name(value: object) -> str:
+    if isinstance(value, list | dict):  # which, through YAML's aliases, can stand for gigabytes of text
+        raise TypeError
+    return str(value)
+
+
 def _boxes(file: Path, picture: Path, names: dict[int, str]) -> list[NamedBox]:
-    size_wh = np.array(read_image(picture).shape[1::-1])
+    size_wh = np.array(picture_size(picture))
     boxes: list[NamedBox] = []
     for number, line in enumerate(file.read_text("utf-8-sig", "replace").splitlines(), 1):
         if not line.strip():
@@ -65,5 +72,18 @@ def _boxes(file: Path, picture: Path, names: dict[int, str]) -> list[NamedBox]:
                 file=file,
                 line=number,
             )
-        boxes.append((name, (shares * size_wh).ravel().tolist()))
+        boxes.append((name, (shares * size_wh).ravel().tolist(), outline * size_wh if len(outline) > 2 else None))
     return boxes
+
+
+def yolo_files(samples: Mapping[str, Sample], classes: Sequence[str]) -> Files:
+    scored_on = "val" if any(sample.held_out for sample in samples.values()) else "train"
+    document = {"train": "images/train", "val": f"images/{scored_on}", "names": dict(enumerate(classes))}
+    yield "data.yaml", yaml.safe_dump(document, allow_unicode=True, sort_keys=False).encode()
+    for stem, sample in samples.items():
+        split, size_wh, lines = "val" if sample.held_out else "train", np.array(picture_size(sample.path)), []
+        for class_id, (x1, y1, x2, y2), outline in sample.marks():
+            pairs = np.array([[(x1 + x2) / 2, (y1 + y2) / 2], [x2 - x1, y2 - y1]]) if outline is None else outline
+            lines.append(" ".join([str(class_id), *(f"{share:.6f}" for share in (pairs / size_wh).ravel())]) + "\n")
+        yield f"labels/{split}/{stem}.txt", "".join(lines).encode()
+        yield f"images/{split}/{stem}{sample.path.suffix}", sample.path

@@ -1,0 +1,1 @@
+"""The API of the queue and the library."""
