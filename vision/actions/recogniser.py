@@ -37,7 +37,8 @@ class Recogniser:
     def step(self, sight: Sight) -> Floats:
         """The probability of each class."""
         self._inputs["postures"][:] = self._postures.push(sight.joints[None, None])
-        self._inputs["tools"][:] = np.nan if sight.tools is None or not self.encoder_file else sight.tools
+        if "tools" in self._inputs:
+            self._inputs["tools"][:] = np.nan if sight.tools is None else sight.tools
         probabilities, self._inputs["state"] = self._session.run(None, self._inputs)
         return np.asarray(probabilities[0, 0])
 

@@ -29,7 +29,7 @@ CROP_PX, CROPS_A_STEP = 128, 12
 ON_A_TOOL = 0.7  # the share of crops; tools cover little of a picture
 WIDTH = 32
 RATES = {"backbone": 1e-3, "": 4e-3}
-WRAP_UP_S = 20
+WRAP_UP_S = 8
 MAX_PICTURES, MAX_CLASSES = 5000, 255  # the pictures are held in memory, at 0.4 MB each
 
 
@@ -76,7 +76,8 @@ def train_tools(
     training = Training(network, RATES, folder / "checkpoint.safetensors")
     training.run(loss_at, budget, budget.left_s - WRAP_UP_S)
     budget.report("scoring", training.progress.step)
-    assert isinstance(trained := training.average.cpu(), Segmenter)
+    trained = training.average.cpu()
+    assert isinstance(trained, Segmenter)
     write_encoder(Encoder(trained.backbone), INPUT_PIXELS, folder / ENCODER_FILE)
     spec = {"format": 1, "backbone": backbone, "classes": list(dataset.classes)}
     (folder / SPEC_FILE).write_text(json.dumps(spec, indent=1), "utf-8")
@@ -128,5 +129,5 @@ def _overlaps(network: Segmenter, samples: list[Sample], classes: tuple[str, ...
         found, true = network(torch.from_numpy(image)[None])[0].argmax(0).numpy().ravel(), mask[::2, ::2].ravel()
         shared += np.bincount(true[found == true], minlength=len(shared))
         either += np.bincount(np.concatenate([true, found[found != true]]), minlength=len(shared))
-    ious = {name: round(shared[n] / either[n], 3) for n, name in enumerate(classes, 1) if either[n]}
+    ious = {name: round(float(shared[n] / either[n]), 3) for n, name in enumerate(classes, 1) if either[n]}
     return {"mean_iou": round(float(np.mean(list(ious.values()))), 3), "iou": ious} if ious else None

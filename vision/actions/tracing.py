@@ -73,7 +73,10 @@ class Tracing:
     def _stored(self, clip: Clip) -> Trace | None:
         if clip.is_video:
             file = self._cache_file(clip)
-            return read_trace(file) if file and file.exists() else None
+            kept = read_trace(file) if file and file.exists() else None
+            if kept is None or self._encoder:
+                return kept if kept is not None and kept.encoder == self._checksum else None
+            return replace(kept, tools=None)
         trace = read_trace(clip.path, clip.fps)
         if trace.from_video:
             trace = with_joints(trace, joint_count(hands=self._hands))
@@ -82,7 +85,7 @@ class Tracing:
     def _cache_file(self, clip: Clip) -> Path | None:
         if not (self._cache and clip.path.is_file()):
             return None
-        key = f"{file_checksum(clip.path)} {list(map(float, clip.region))} {self._hands} {self._checksum}"
+        key = f"{file_checksum(clip.path)} {list(map(float, clip.region))} {self._hands}"
         return self._cache / f"{hashlib.sha256(key.encode()).hexdigest()}.npz"
 
     def _trace(self, clip: Clip, budget: Budget) -> Trace | None:

@@ -24,7 +24,7 @@ from vision.training.budget import REPORT_FILE, Budget
 
 MAX_CLASSES = 200
 READING_SHARE = 0.55  # of the time, at most
-WRAP_UP_S = 12  # kept back for export and scoring
+WRAP_UP_S = 6  # kept back for export and scoring
 FIRST_STAGE_SHARE = 0.55  # of training, before the scored clips are learned too
 LEAST_STEPS, MOST_STEPS, STEPS_A_MINUTE = 900, 8000, 80  # the last for each minute of clips
 EVIDENCES = (3.0, 4.0, 5.0, 6.5, 8.0, 12.0, 16.0)

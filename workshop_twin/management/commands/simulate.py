@@ -3,6 +3,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from simulator.benches.lessons import write_lessons
 from simulator.hall import demo_plan
 from simulator.recordings import write_recording
 from simulator.sensor import Flaws
@@ -32,6 +33,7 @@ class Command(TwinCommand):
         add("--fps", type=_within(float, 0.1, 60), metavar="N", help="default: each camera's own")
         add("--video", action="append", default=[], metavar="CAMERA", help="also film this camera, or all; repeatable")
         add("--views", type=_within(int, 1, 100_000), metavar="N", help="write N training views (COCO) instead")
+        add("--benches", action="store_true", help="write the benches' clips and pictures, to train on, instead")
         for name, kind, default, explanation in (
             ("--minutes", _within(float, 0.01, 10_080), 5, "how long the recording lasts"),
             ("--workers", _within(int, 0, MOST_WORKERS), 40, "how many people there are"),
@@ -45,6 +47,10 @@ class Command(TwinCommand):
             add(name, type=kind, default=default, metavar="N", help=f"{explanation} (default: {default})")
 
     def handle(self, *args: Any, workshop: Path | None, out: Path, seed: int, **options: Any) -> None:
+        if options["benches"]:
+            write_lessons(out, options["minutes"] * 60, seed)
+            self.stdout.write(f"Wrote the folders actions, tools and gestures to {out}")
+            return
         plan = read_plan(workshop) if workshop else demo_plan()
         if options["views"]:
             people = write_views(plan, out, options["views"], seed)
