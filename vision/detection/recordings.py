@@ -1,16 +1,13 @@
 """Detecting in a video, a picture or a folder of pictures."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from vision.boxes import Detections
-from vision.cores import usable_cores
+from vision.cores import side_by_side
 from vision.detection.detector import Detector
-from vision.errors import InputError
 from vision.images import IMAGE_SUFFIXES, find_pictures, read_image
 from vision.video.decoding import decode, opened
 from vision.video.frames import Frame
@@ -36,35 +33,7 @@ def detect_in(source: Path, detector: Detector, min_score: float) -> Iterator[Li
         return line(float(number), image.shape[1::-1], detector.detect(image, min_score), file=name)
 
     if source.is_dir() or source.suffix.lower() in IMAGE_SUFFIXES:
-        yield from _side_by_side(partial(from_file, *each) for each in enumerate(find_pictures(source)))
+        yield from side_by_side(partial(from_file, *each) for each in enumerate(find_pictures(source)))
     else:
         with opened(str(source)) as container:
-            yield from _side_by_side(partial(from_frame, *each) for each in enumerate(decode(container, str(source))))
-
-
-def _side_by_side(jobs: Iterable[Callable[[], Line]]) -> Iterator[Line]:
-    """Use every core, holding only a few frames at a time."""
-    cores = usable_cores()
-    waiting: deque[Future[Line]] = deque()
-    errors: list[InputError] = []
-
-    def collect(leave: int) -> Iterator[Line]:
-        while len(waiting) > leave:
-            try:
-                yield waiting.popleft().result()
-            except InputError as error:
-                errors.append(error)
-
-    with ThreadPoolExecutor(cores) as pool:
-        try:
-            for job in jobs:
-                waiting.append(pool.submit(job))
-                yield from collect(2 * cores)
-        except Exception:
-            yield from collect(0)
-            raise
-        yield from collect(0)
-    if len(errors) > 1:
-        raise InputError("%(first)s (and %(count)s more)", first=errors[0], count=len(errors) - 1)
-    if errors:
-        raise errors[0]
+            yield from side_by_side(partial(from_frame, *each) for each in enumerate(decode(container, str(source))))
