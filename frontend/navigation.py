@@ -35,7 +35,10 @@ WATCHING = (
     Entry("reports", _("Reports"), "chart"),
     Entry("muster", _("Muster"), "flag"),
 )
-PRODUCTION: tuple[Entry, ...] = ()
+PRODUCTION = (
+    Entry("workstations", _("Workstations"), "workstation"),
+    Entry("quality_board", _("Quality"), "inspection"),
+)
 LEARNING = (
     Entry("review_queue", _("Review queue"), "inbox", (Role.SAFETY, Role.QUALITY)),
     Entry("samples", _("Samples"), "image", (Role.SAFETY, Role.QUALITY)),
@@ -59,6 +62,7 @@ SETTING_UP = (
 ADMINISTERING = (
     Entry("users", _("Users"), "people", Role.ADMIN, of_workshop=False),
     Entry("tokens", _("Tokens"), "key", Role.ADMIN, of_workshop=False),
+    Entry("system", _("System"), "database", Role.ADMIN, of_workshop=False),
     Entry("audit", _("Audit log"), "list", Role.SAFETY, of_workshop=False),
 )
 ACCOUNT = (

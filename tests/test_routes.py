@@ -23,7 +23,7 @@ from twin.accounts.tokens import create_display_token
 from twin.layout.plans import create_workshop
 from twin.plan.files import parse_plan
 
-PUBLIC = {"health", "set_language", "javascript-catalog", "login", "logout", "welcome", "set_password", "open_display"}
+PUBLIC = {"health", "readiness", "set_language", "javascript-catalog", "login", "logout", "welcome", "set_password", "open_display"}
 VIEWERS_WRITE = {"password"}
 QUALITY_WRITES = VIEWERS_WRITE
 QUALITY_WRITES = QUALITY_WRITES | {  # each then checks the role that the model's task names
@@ -37,9 +37,23 @@ QUALITY_WRITES = QUALITY_WRITES | {  # each then checks that the role reviews th
     *("api-review-submit", "api-samples", "api-sample-classes", "api-samples-import", "api-samples-export"),
     *("api-sample", "api-sample-reopen", "api-sample-picture", "api-sample-thumbnail", "api-sample-neighbour"),
 }
+QUALITY_WRITES = QUALITY_WRITES | {  # safety and quality staff both set workstations up and teach them
+    *("workstation_setup", "teach", "clip", "clip_list", "api-workstation", "api-procedure", "api-workstation-part"),
+    *("api-teaching", "api-clips", "api-clip", "api-clip-frames", "api-videos", "api-video"),
+}
+QUALITY_WRITES = QUALITY_WRITES | {
+    *("quality_record", "quality_part", "batches", "batch", "products", "product", "teach_product", "quality_stations"),
+    *("api-inspections", "api-inspection-uploads", "api-inspection-upload", "api-records", "api-records-export"),
+    *("api-quality-figures", "api-record", "api-record-decisions", "api-record-picture", "api-products", "api-product"),
+    *("api-inspection-stations", "api-inspection-station", "api-batches", "api-batch-import", "api-batch-parts"),
+    "api-certificates",
+}
 EDGES_READ = {"api-edge-model", "api-edge-cameras", "api-edge-orders", "api-reference", "api-schema"}
 EDGES_WRITE = {"api-observations", "api-picture"}
-ADMINS_ALONE = {"users", "user", "password_link", "tokens", "revoke_token", "edge_cameras", "api-tokens", "api-token"}
+EDGES_WRITE |= {"api-workstation-reports", "api-workstation-doubts", "api-recorded-clip"}
+EDGES_READ |= {"api-edge-captures"}
+EDGES_WRITE |= {"api-edge-records", "api-inspections"}
+ADMINS_ALONE = {"system", "users", "user", "password_link", "tokens", "revoke_token", "edge_cameras", "api-tokens", "api-token"}
 
 # Stated afresh, so that a mistake in the product's own table shows.
 HOLDS = {

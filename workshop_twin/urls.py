@@ -4,6 +4,7 @@ from django.views.i18n import JavaScriptCatalog, set_language
 
 from twin.accounts.access import public
 from twin.live.api import health
+from twin.system.api import readiness
 
 API_APPS = [app for app in settings.INSTALLED_APPS if app.startswith(("twin.", "hitl.", "inspection."))]
 PAGES = (
@@ -20,12 +21,16 @@ PAGES = (
     "people",
     "replay",
     "reports",
+    "system",
     "review",
+    "workstations",
     "training",
+    "quality",
 )
 
 urlpatterns = [
     path("healthz", health, name="health"),
+    path("readyz", readiness, name="readiness"),
     path("language/", public(set_language), name="set_language"),
     path("language/catalog.js", public(JavaScriptCatalog.as_view()), name="javascript-catalog"),
     *(path("api/v1/", include(f"{app}.urls")) for app in API_APPS),

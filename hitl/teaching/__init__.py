@@ -1,0 +1,1 @@
+"""Teaching a workstation its actions, gestures and tools."""

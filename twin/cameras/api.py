@@ -27,6 +27,8 @@ from twin.layout.models import Workshop
 from twin.layout.plans import workshop_or_404
 from vision.errors import InputError
 
+UPLOADERS = (Role.SAFETY, Role.QUALITY)  # both teach workstations from videos
+
 
 class ListedCameras(RootModel[list[ListedCamera]]):
     pass
@@ -45,7 +47,7 @@ class Upload(BaseModel):
 @extend_schema(tags=["cameras"])
 class CameraView(RoleView):
     read_role: Needed = Role.VIEWER
-    write_role = Role.SAFETY
+    write_role: Needed = Role.SAFETY
     max_body_mb = 1
 
 
@@ -111,6 +113,8 @@ class ConnectionTests(CameraView):
 
 
 class Videos(CameraView):
+    write_role = UPLOADERS
+
     @extend_schema(request=serializers.NewVideo, responses={201: Upload})
     def post(self, request: Request, workshop: str) -> Response:
         """Announce a video, whose bytes then follow in parts. One that no camera uses is deleted after a day."""
@@ -118,6 +122,7 @@ class Videos(CameraView):
 
 
 class VideoParts(CameraView):
+    write_role = UPLOADERS
     max_body_mb = 32
 
     @extend_schema(

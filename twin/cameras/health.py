@@ -1,6 +1,8 @@
 """Each camera's health in words, with what to do about it."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from django.utils.translation import gettext, gettext_noop
 from pydantic import BaseModel
@@ -50,15 +52,14 @@ def _report(camera: CameraSnapshot | None, *, calibrated: bool) -> HealthReport:
         disagrees=camera["disagrees"],
         fps=camera["fps"],
         dropped=camera["dropped"],
-        problem=_problem(camera),
+        problem=problem_text(camera.get("problem")),
         advice=gettext(ADVICE[topic]) if topic in ADVICE else "",
         wants_calibration=not calibrated or topic in ("moved", "disagrees"),
     )
 
 
-def _problem(camera: CameraSnapshot) -> str:
+def problem_text(problem: Mapping[str, Any] | None) -> str:
     """Any detector may send a template, so its fields are filled in by name and never by ``%``."""
-    problem = camera.get("problem")
     if not problem or not problem["template"]:
         return ""
     text = gettext(problem["template"]).replace("%%", "%")

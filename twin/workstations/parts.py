@@ -4,21 +4,26 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from twin.layout.models import Workshop
-from twin.workstations.models import NAME_LENGTH, Bench, Cycle, Outcome
+from twin.workstations.benches import bench_or_404, is_workstation
+from twin.workstations.ledger import Ledger
+from twin.workstations.models import NAME_LENGTH, Cycle
+from twin.workstations.reports import locked
 from vision.errors import InputError
 
 
 @transaction.atomic
 def set_part(workshop: Workshop, station: str, part: str) -> None:
     """The id goes to the cycle in progress if that has none, and otherwise to the next. A blank one is withdrawn."""
-    part, place = part.strip(), workshop.plan.workstation(station)
-    if place is None or place.kind != "work":
+    if not is_workstation(workshop, station):
         raise InputError("There is no workstation “%(station)s”.", station=station[:NAME_LENGTH])
-    if len(part) > NAME_LENGTH or not part.isprintable():
+    if len(part := part.strip()) > NAME_LENGTH or not part.isprintable():
         raise InputError("A part's id must be one line of at most %(limit)s characters.", limit=NAME_LENGTH)
-    bench, _ = Bench.objects.select_for_update().get_or_create(workshop=workshop, slug=station)
-    taken = part and bench.cycles.filter(outcome=Outcome.RUNNING, part__in=["", part]).update(part=part)
-    bench.part = "" if taken else part
+    ledger = Ledger(bench := locked(bench_or_404(workshop, station)))
+    cycle = ledger.cycle
+    if cycle and ledger.checker.mid_cycle and cycle.part in ("", part):
+        cycle.part, part = part, ""
+        cycle.save(update_fields=["part"])
+    bench.part = part
     bench.save(update_fields=["part"])
 
 

@@ -2,6 +2,7 @@
 
 import time
 
+from twin.alarms.models import STEP_KINDS
 from twin.engine import Tick
 from twin.layout.models import Workshop
 from twin.plan.workshop import Plan
@@ -36,4 +37,7 @@ class StatusListener:
 
     def tick(self, plan: Plan, tick: Tick) -> None:
         if shown := statuses(self._workshop, tick.time):
+            for alarm in tick.snapshot.get("alarms", []):
+                if alarm["kind"] in STEP_KINDS and alarm["subject"] in shown:
+                    shown[alarm["subject"]] = {**shown[alarm["subject"]], "state": "over"}
             tick.snapshot["stations"] = shown

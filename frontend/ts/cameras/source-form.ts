@@ -15,6 +15,8 @@ interface Tested {
   advice?: string[];
 }
 
+const [PEOPLE_FPS, STATION_FPS] = ["5", "10"];
+
 export class SourceForm {
   private video: string | null = null;
   private uploading: AbortController | null = null;
@@ -57,7 +59,10 @@ export class SourceForm {
   }
 
   private showPurpose(): void {
-    if (!this.camera) this.save.textContent = this.countsPeople ? gettext("Add and calibrate") : gettext("Add");
+    if (this.camera) return;
+    this.save.textContent = this.countsPeople ? gettext("Add and calibrate") : gettext("Add");
+    const [usual, other] = this.countsPeople ? [PEOPLE_FPS, STATION_FPS] : [STATION_FPS, PEOPLE_FPS];
+    if (this.field("fps").value === other) this.field("fps").value = usual;
   }
 
   /** Where to go once it is saved. */

@@ -4,7 +4,7 @@ import { kindWord } from "../alarms/words";
 import { badge } from "../shared/dom";
 import { area, inside } from "../shared/geometry";
 import { gettext } from "../shared/i18n";
-import { cameraBadge, stateBadge } from "../shared/states";
+import { cameraBadge, stateBadge, stationText } from "../shared/states";
 import { formatDuration, formatMoment } from "../shared/time";
 import type { Limits, Named } from "../shared/types";
 import { peopleAt, type Scene, STATION_REACH_M, type Thing, zoneStatus } from "./scene";
@@ -123,9 +123,21 @@ function station(scene: Scene, slug: string): Maybe<Description> {
       station.kind === "work"
         ? badge("accent", "workstation", gettext("Workstation"))
         : badge("accent", "inspection", gettext("Inspection station")),
-      live && badge(live.state, live.state, live.text),
+      live && badge(live.state, live.state, stationText(live)),
     ],
-    facts: [[gettext("People within %(distance)s", { distance: metres(STATION_REACH_M) }), present]],
+    facts: [
+      station.kind === "inspection" && live?.text ? [gettext("Yield"), live.text] : null,
+      live?.progress && [
+        gettext("Progress"),
+        gettext("Step %(step)s of %(steps)s", { step: live.progress[0], steps: live.progress[1] }),
+      ],
+      [gettext("People within %(distance)s", { distance: metres(STATION_REACH_M) }), present],
+    ],
+    links: [
+      station.kind === "work"
+        ? ["workstation", "workstation", gettext("Workstation's page")]
+        : ["quality_board", "inspection", gettext("Quality board")],
+    ],
   };
 }
 

@@ -3,7 +3,7 @@
 import { type Child, el, icon } from "../shared/dom";
 import { between } from "../shared/geometry";
 import { gettext } from "../shared/i18n";
-import { cameraWord } from "../shared/states";
+import { cameraWord, stationText } from "../shared/states";
 import type { Camera, Workstation } from "../shared/types";
 import { Rows, update } from "./rows";
 import { cameraStatus, isSelected, peopleAt, type Renderer, type Scene, type Thing } from "./scene";
@@ -18,6 +18,7 @@ interface Pin {
   symbol: string;
   label: string;
   text?: string;
+  progress?: [number, number];
 }
 
 export class Pins {
@@ -50,7 +51,9 @@ export class Pins {
   refresh(): void {
     const { plan, layers, snapshot } = this.scene;
     const pins = [
-      ...(layers.stations ? plan.workstations.map((station) => this.station(station)) : []),
+      ...plan.workstations
+        .filter(({ slug }) => layers.stations || snapshot?.stations?.[slug]?.state === "over")
+        .map((station) => this.station(station)),
       ...(layers.lines ? this.lines() : []),
       ...plan.cameras.flatMap((camera) => this.camera(camera) ?? []),
       ...this.suppressions(),
@@ -91,7 +94,9 @@ export class Pins {
       element.className = `map-pin ${pin.classes}`;
       element.ariaLabel = element.title = pin.text ? `${pin.label}: ${pin.text}` : pin.label;
       if (pin.thing) element.ariaExpanded = String(selected);
-      return [icon(pin.symbol), pin.text];
+      const [value, max] = pin.progress ?? [];
+      if (max) element.ariaLabel += `, ${gettext("Step %(step)s of %(steps)s", { step: value ?? 0, steps: max })}`;
+      return [icon(pin.symbol), pin.text, pin.progress && el("progress", { value, max, "aria-hidden": "true" })];
     });
   }
 
@@ -121,7 +126,8 @@ export class Pins {
       classes: `station ${badge?.state ?? (present ? "accent" : "")}`,
       symbol: badge && badge.state !== "ok" ? badge.state : kind === "work" ? "workstation" : "inspection",
       label: name,
-      text: badge?.text ?? (present ? String(present) : undefined),
+      text: badge ? stationText(badge) : present ? String(present) : undefined,
+      progress: badge?.progress,
     };
   }
 

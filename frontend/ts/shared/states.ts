@@ -2,7 +2,7 @@
 
 import { badge } from "./dom";
 import { gettext } from "./i18n";
-import type { CameraStatus, ZoneState } from "./types";
+import type { CameraStatus, StationStatus, ZoneState } from "./types";
 
 export function stateWord(state: ZoneState): string {
   return {
@@ -33,6 +33,17 @@ export function cameraBadge(status: CameraStatus): HTMLElement {
   if (status === "ok") return badge("ok", "ok", cameraWord(status));
   if (status === "uncalibrated") return badge("unknown", "target", cameraWord(status));
   return badge("over", status === "offline" ? "offline" : "warning", cameraWord(status));
+}
+
+/** What is going on at a station: in the site's own words, or else in ours. */
+export function stationText({ text, note = "" }: StationStatus): string {
+  const notes: Record<string, string> = {
+    idle: gettext("Idle"),
+    nobody: gettext("Nobody there"),
+    untaught: gettext("Not taught yet"),
+    waiting: gettext("No parts yet"),
+  };
+  return text || notes[note] || gettext("Unknown");
 }
 
 /** For a working camera that steadily places people differently from the others. */
