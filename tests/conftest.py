@@ -11,7 +11,17 @@ from django.db import connection
 from twin.live import cameras, snapshots
 from workshop_twin.command import make_space_returnable
 
-pytest_plugins = ["tests.callers", "tests.workshops", "tests.browser", "tests.servers", "tests.peers", "tests.reviews", "tests.jobs"]
+pytest_plugins = [
+    "tests.callers",
+    "tests.workshops",
+    "tests.browser",
+    "tests.servers",
+    "tests.peers",
+    "tests.reviews",
+    "tests.jobs",
+    "tests.inspections",
+    "tests.films",
+]
 
 
 def pytest_configure(config):

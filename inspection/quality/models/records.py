@@ -71,10 +71,10 @@ class Record(Outcome):
         indexes = [
             # One wide index answers any mix of filters, newest first, without reading a row that does not match.
             models.Index(fields=["workshop", "time", "id", *FACETS, "words"], name="records_by_time"),
-            models.Index(fields=["passed_by", "time"], condition=models.Q(passed_by__isnull=False), name="records_passed_by"),
             models.Index(
-                fields=["product", "id"], condition=models.Q(truth__gt=""), name="records_checked_by_people"
+                fields=["passed_by", "time"], condition=models.Q(passed_by__isnull=False), name="records_passed_by"
             ),
+            models.Index(fields=["product", "id"], condition=models.Q(truth__gt=""), name="records_checked_by_people"),
             models.Index(fields=["time"], condition=models.Q(awaits_central=True), name="records_awaiting_central"),
         ]
 

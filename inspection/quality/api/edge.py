@@ -1,0 +1,74 @@
+"""What an edge's inspection job calls."""
+
+import math
+import time
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from pydantic import ValidationError
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from inspection.quality import edges
+from inspection.quality.api.intake import contents, given
+from inspection.quality.models import Capture, Station
+from twin.accounts.api import RoleView
+from twin.accounts.roles import Role
+from twin.layout.plans import workshop_or_404
+from twin.observations import describe_invalid
+from vision.edge import inspection_protocol as protocol
+from vision.errors import InputError
+
+
+class EdgeRecordSerializer(serializers.Serializer[Any]):
+    record = serializers.CharField(help_text="JSON: key, time, name, product, model, capture, result and error.")
+    image = serializers.FileField(default=None)
+    heat = serializers.FileField(default=None)
+
+
+class CaptureSerializer(serializers.Serializer[Any]):
+    id = serializers.CharField(source="key.hex")
+    part = serializers.CharField()
+    batch = serializers.CharField()
+
+
+class EdgeRecords(RoleView):
+    write_role = Role.EDGE
+    parser_classes = (MultiPartParser,)
+    max_body_mb = 300
+
+    @extend_schema(request=EdgeRecordSerializer, responses={204: None})
+    def post(self, request: Request, workshop: str, station: str) -> Response:
+        """A picture that an edge has judged. It is stored once, however often its key is sent."""
+        fields, site = given(EdgeRecordSerializer, request), workshop_or_404(workshop)
+        try:
+            sent = protocol.Record.model_validate_json(fields["record"])
+            sent_at = float(request.headers.get("X-Sent-At", time.time()))
+        except ValidationError as error:
+            raise InputError("%(cause)s", cause=describe_invalid(error)) from error
+        except ValueError:
+            sent_at = math.nan
+        if not math.isfinite(sent_at):
+            raise InputError("X-Sent-At must be a Unix time.")
+        # What an edge spooled before its station was switched off is still wanted.
+        place = site.inspection_stations.select_related("product").filter(slug=station).first() or Station(
+            workshop=site, slug=station[:50], product=get_object_or_404(site.products, slug=sent.product)
+        )
+        if not edges.may_report(request.user, place):
+            self.permission_denied(request)
+        image, heat = (fields[name] and contents(fields[name]) for name in ("image", "heat"))
+        edges.receive(place, sent, sent_at - sent.time, image, heat)
+        return Response(status=204)
+
+
+class Captures(RoleView):
+    read_role = Role.EDGE
+
+    @extend_schema(responses=CaptureSerializer(many=True))
+    def get(self, request: Request, workshop: str, station: str) -> Response:
+        """The requests that wait for a fresh picture from this station's camera."""
+        waiting = Capture.objects.filter(station__workshop__slug=workshop, station__slug=station, answered=False)
+        return Response(CaptureSerializer(waiting, many=True).data)

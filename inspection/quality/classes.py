@@ -1,0 +1,35 @@
+"""The classes that a product's pictures can have, and what people call them."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+from twin.registry.models import Slot
+from twin.registry.versions import live_version
+from vision.inspection.results import ANOMALY, GOOD
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+TITLES: Mapping[str, "StrOrPromise"] = {
+    GOOD: pgettext_lazy("surface", "Good"),
+    ANOMALY: _("Unnamed flaw"),
+    "crazing": _("Crazing"),
+    "inclusion": _("Inclusion"),
+    "patches": _("Patches"),
+    "pitted_surface": _("Pitted surface"),
+    "rolled-in_scale": _("Rolled-in scale"),
+    "scratches": _("Scratches"),
+}
+
+
+def title_of(label: str) -> str:
+    return str(TITLES.get(label, label))
+
+
+def known_classes(slot: Slot) -> dict[str, "StrOrPromise"]:
+    """Those of its model. The sample library remembers the ones that people add."""
+    live = live_version(slot)
+    return {name: TITLES.get(name, name) for name in (GOOD, *(live.report.get("classes", ()) if live else ()))}

@@ -1,0 +1,79 @@
+"""Records' pictures on disk. The original's bytes are kept as they came."""
+
+import hashlib
+import shutil
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+from django.conf import settings
+from django.utils import timezone
+
+from twin.layout.models import Workshop
+from vision.arrays import Image
+from vision.images import resize
+from vision.inspection.pictures import read_picture
+
+SIDES_PX = {"view": 4096, "thumbnail": 240}
+DRAWN_ON_DEMAND_PX = 500_000  # larger pictures have their view and thumbnail stored
+SUFFIXES = {b"\xff\xd8": ".jpg", b"\x89P": ".png", b"BM": ".bmp", b"II": ".tif", b"MM": ".tif", b"RI": ".webp"}
+
+
+@dataclass(frozen=True)
+class Kept:
+    picture: str = ""
+    digest: str = ""
+    width: int = 0
+    height: int = 0
+    has_heat: bool = False
+
+
+def path_of(picture: str, companion: str = "") -> Path:
+    path = _root() / picture
+    return path.with_suffix(f".{companion}") if companion else path
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def keep(workshop: Workshop, data: bytes, image: Image, heat_png: bytes | None) -> Kept:
+    """A folder for each hour, so that none grows without end and old ones can be moved whole."""
+    picture = f"{workshop.pk}/{timezone.now():%Y-%m/%d/%H}/{uuid.uuid4().hex}{SUFFIXES.get(data[:2], '')}"
+    path_of(picture).parent.mkdir(parents=True, exist_ok=True)
+    path_of(picture).write_bytes(data)
+    if heat_png:
+        path_of(picture, "heat").write_bytes(heat_png)
+    height, width = image.shape[:2]
+    if width * height > DRAWN_ON_DEMAND_PX:
+        for kind in SIDES_PX:
+            path_of(picture, kind).write_bytes(_jpeg(image, kind))
+    return Kept(picture, digest_of(data), width, height, bool(heat_png))
+
+
+def discard(picture: str) -> None:
+    for companion in ("", "heat", *SIDES_PX) if picture else ():
+        path_of(picture, companion).unlink(missing_ok=True)
+
+
+def shown(picture: str, kind: str) -> bytes:
+    """A JPEG for browsers, which cannot show every original."""
+    stored = path_of(picture, kind)
+    return stored.read_bytes() if stored.exists() else _jpeg(read_picture(path_of(picture)), kind)
+
+
+def clear_removed_workshops() -> None:
+    for folder in _root().glob("[0-9]*"):
+        if folder.name.isdecimal() and not Workshop.objects.filter(pk=folder.name).exists():
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _root() -> Path:
+    return Path(settings.MEDIA_ROOT) / "inspection"
+
+
+def _jpeg(image: Image, kind: str) -> bytes:
+    if (scale := SIDES_PX[kind] / max(image.shape[:2])) < 1:
+        image = resize(image, [max(1, round(side * scale)) for side in image.shape[1::-1]])
+    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 92 if kind == "view" else 80])[1].tobytes()

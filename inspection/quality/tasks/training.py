@@ -1,0 +1,75 @@
+"""Training and scoring both tiers' models on a product's library."""
+
+from collections import Counter
+from pathlib import Path
+
+from vision.inspection.training.boxes import train_boxes
+from vision.inspection.training.central import train_central
+
+from hitl.review.models import Labelled, Sample
+from hitl.training.trainers import Session, Trained
+from inspection.quality.teaching import class_of, fewest, learnable
+from twin.registry.models import Task
+from vision.inspection.evaluation import evaluate
+from vision.inspection.examples import Example
+from vision.inspection.results import GOOD
+from vision.inspection.spec import InspectionSpec
+from vision.inspection.training.edge import train_defects
+
+APART_EVERY = 5
+
+
+def train_edge(session: Session) -> Trained:
+    examples, start = _examples(session, "learn"), session.live_folder
+    boxes = session.options.get("boxes") and train_boxes(examples, session.folder, session.budget, start)
+    report = train_defects(examples, session.folder, session.budget, start_from=start)
+    return Trained({"learned": len(examples), "classes": len(report["classes"])}, {"boxes": bool(boxes)})
+
+
+def train_centre(session: Session) -> Trained:
+    examples = _examples(session, "learn")
+    report = train_central(examples, session.folder, session.budget)
+    return Trained({"learned": len(examples), "classes": len(report["classes"])})
+
+
+def score(session: Session, folder: Path) -> dict[str, float]:
+    product, examples = session.slot.workshop.products.get(slug=session.slot.subject), _examples(session, "score")
+    scores: dict[str, float | None] = {"scored": len(examples)}
+    if examples:
+        found = evaluate(folder, examples, product.thresholds)
+        scores |= {name: found[name] for name in ("accuracy", "good_passed", "auroc")}
+        opposites = {"defects_caught": found["defects_passed"], "decided": found["reviewed"]}
+        if GOOD not in InspectionSpec.read(folder).classes:  # passing nothing is no record for the next one to beat
+            del opposites["defects_caught"]
+        scores |= {name: 1 - share for name, share in opposites.items() if share is not None}
+    elif session.slot.task == Task.DEFECTS:
+        scores["passes_alone"] = not product.shadow
+    return {name: float(value) for name, value in scores.items() if value is not None}
+
+
+def _split(session: Session) -> dict[str, list[int]]:
+    """After a class's first five, every fifth that a person labelled is kept apart, in every run alike."""
+    split: dict[str, list[int]] = {"learn": [], "score": []}
+    seen: Counter[str] = Counter()
+    rows = list(
+        learnable(session.slot).order_by("id").values_list("pk", "label", "class_names", "labelled", "held_out")
+    )
+    sizes = Counter(class_of(label, names) for _, label, names, _, _ in rows)
+    for pk, label, names, labelled, held_out in rows:
+        if (name := class_of(label, names)) and sizes[name] >= fewest(name):
+            checked = labelled != Labelled.MODEL
+            apart = checked and (held_out or (seen[name] > 0 and seen[name] % APART_EVERY == 0))
+            split["score" if apart else "learn"].append(pk)
+            seen[name] += checked
+    return split
+
+
+def _examples(session: Session, part: str) -> list[Example]:
+    chosen = set(session.remember("split", lambda: _split(session))[part])
+    return [_example(sample) for sample in learnable(session.slot).iterator() if sample.pk in chosen]
+
+
+def _example(sample: Sample) -> Example:
+    label = class_of(sample.label, sample.class_names)
+    shapes = [shape for shape in sample.shapes if not shape.negative and label != GOOD]
+    return Example(sample.path, label, tuple((shape.label or label, shape.box) for shape in shapes))

@@ -1,0 +1,42 @@
+"""The threads beside the engine that keep inspection going."""
+
+import threading
+from itertools import count
+
+from django.utils import timezone
+
+from inspection.quality import line, pictures, uploads
+from inspection.quality.opinions import chase_opinions
+from inspection.quality.watching import show_yields, watch_control
+from twin.layout.models import Workshop
+
+DEADLINES_EVERY_S = 0.25
+YIELDS_EVERY_S = 3
+CONTROL_EVERY = 5  # rounds of yields
+TIDY_EVERY = 1200
+UPLOADS_EVERY_S = 0.5
+
+
+def keep_deadlines(stop: threading.Event) -> None:
+    while not stop.wait(DEADLINES_EVERY_S):
+        line.give_up_captures(timezone.now())
+        chase_opinions(timezone.now())
+
+
+def keep_watching(stop: threading.Event) -> None:
+    for turn in count():
+        for workshop in Workshop.objects.filter(products__isnull=False).distinct():
+            if turn % CONTROL_EVERY == 0:
+                watch_control(workshop)
+            show_yields(workshop, timezone.now())
+        if turn % TIDY_EVERY == 0:
+            line.forget_captures(timezone.now())
+            uploads.forget_uploads(timezone.now())
+            pictures.clear_removed_workshops()
+        if stop.wait(YIELDS_EVERY_S):
+            return
+
+
+def keep_unpacking(stop: threading.Event) -> None:
+    while not stop.wait(UPLOADS_EVERY_S):
+        uploads.work_off_uploads(stop)

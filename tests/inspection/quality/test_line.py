@@ -1,0 +1,115 @@
+"""Stations: their edge, their triggers, and scanned plates."""
+
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from inspection.quality import library, line
+from inspection.quality.defects import defects_of
+from inspection.quality.models import Record, Refusal
+from inspection.quality.overrides import override
+from inspection.quality.scans import inspect_tile, record_scan
+from inspection.quality.stations import set_up_station
+from simulator.steel import Defect, steel_picture
+from simulator.steel_feed import SOURCE
+from tests.edges import running_edge
+from tests.inspections import SCRATCH, SMALL, inspection_plan, outcome, png, result, steel_png, upload
+from tests.waiting import wait_for
+from twin.layout.plans import set_source
+from vision.edge.inspection_protocol import Capture as Asked
+from vision.edge.inspection_protocol import Record as Sent
+from vision.errors import InputError
+
+STATION = "/api/v1/workshops/hall/inspection-stations/gate/"
+
+
+@pytest.fixture
+def plan():
+    return inspection_plan(fps=5)
+
+
+def deliver(client, age_s=0, **fields):
+    sent = Sent(
+        **{"key": "k", "time": 1000, "name": "a.png", "product": "strip", "model": "", "result": result()} | fields
+    )
+    body = {"record": sent.model_dump_json(), "image": upload("image", png(SMALL))}
+    answer = client.post(STATION + "records/", body, format="multipart", headers={"X-Sent-At": str(1000 + age_s)})
+    assert answer.status_code == 204, answer.content
+
+
+def test_a_spooled_record_is_stored_once_at_its_true_time_whatever_the_edges_clock(api_as, station, sent):
+    edge = api_as("edge")
+    for _ in range(2):
+        deliver(edge, age_s=600, name="coil-7/p12.png")
+    record = Record.objects.get()
+    assert (record.part.code, record.part.batch.code, record.source) == ("p12", "coil-7", "folder")
+    assert (timezone.now() - record.time).total_seconds() == pytest.approx(600, abs=60)
+    assert sent() == [("pass", "hold", False)]
+
+
+def test_a_picture_that_never_comes_holds_its_part_and_one_that_comes_late_settles_it(api_as, workshop, station):
+    station, edge = set_up_station(workshop, "gate", None, camera="lens"), api_as("edge")
+    line.set_part(workshop, "gate", "SN-1")
+    station.refresh_from_db()
+    line.request_picture(station)
+    (asked,) = edge.get(STATION + "captures/").json()
+    line.give_up_captures(timezone.now() + timedelta(seconds=11))
+    missed = Record.objects.get()
+    assert (outcome(missed), missed.reason, missed.part.code) == (("review", "hold"), "no_picture", "SN-1")
+    assert edge.get(STATION + "captures/").json() == [] and library.open_items(missed).get().url
+    with pytest.raises(InputError, match="no whole picture"):
+        override(missed, "qc", "corrected", "Looks fine", label="good")
+    deliver(edge, age_s=12, capture=Asked(**asked))
+    missed.refresh_from_db()
+    assert (missed.replaced, missed.part.standing, library.open_items(missed).exists()) == (True, "pass", False)
+
+
+def test_a_real_edge_judges_a_folder_and_answers_a_request_for_a_picture(
+    site, workshop, station, steel_version, tmp_path
+):
+    folder = tmp_path / "watched" / "coil-7"
+    folder.mkdir(parents=True)
+    (folder / "p1.png").write_bytes(steel_png(1, SCRATCH))
+    (folder / "torn.png").write_bytes(b"torn")
+    set_source(workshop, "lens", SOURCE, None)
+    station = set_up_station(workshop, "gate", None, camera="lens", folder=str(folder.parent))
+    with running_edge(site.url, tmp_path / "edge"):
+        wait_for(Record.objects.exists, "the folder's record")
+        line.request_picture(station, "SN-2", act_by=timezone.now() + timedelta(minutes=2))
+        wait_for(lambda: Record.objects.filter(source="camera").exclude(picture="").exists(), "the camera's record")
+        wait_for(Refusal.objects.exists, "the refusal")
+    filed = Record.objects.get(source="folder")
+    assert (filed.verdict, filed.label, filed.version, filed.has_heat) == ("fail", "scratches", steel_version, True)
+    assert Record.objects.get(source="camera").part.code == "SN-2"
+    assert "torn.png" in Refusal.objects.get().cause["en"]
+
+
+def tiles_of(station, *defects, flip_y=False):
+    plate = steel_picture(4, (416, 256), defects)
+    return [inspect_tile(station, plate[:, x : x + 256].copy(), (100 + x / 2, 200), 0.5, flip_y) for x in (0, 160)]
+
+
+@pytest.mark.parametrize(("flip_y", "y_mm"), [(False, 240), (True, 160)])
+def test_a_defect_in_an_overlap_is_on_the_plates_map_once(station, steel_version, flip_y, y_mm):
+    tiles = tiles_of(station, Defect("patches", 208, 80, 40), flip_y=flip_y)
+    record, again = (record_scan(station, key="1", part="P", tiles=tiles, finished=True) for _ in range(2))
+    (defect,) = defects_of(record)
+    assert (record, record.verdict, record.width, record.has_heat) == (again, "fail", 416, True)
+    assert defect.centre_mm == pytest.approx((204, y_mm), abs=3)
+
+
+def test_an_unfinished_scan_never_passes_and_a_finished_one_replaces_it(station, steel_version):
+    tiles = tiles_of(station)
+    cut_short = record_scan(station, key="1", part="P", tiles=tiles[:1], finished=False)
+    assert (
+        outcome(cut_short)
+        == outcome(record_scan(station, key="2", part="Q", tiles=[], finished=True))
+        == ("review", "hold")
+    )
+    for action in ("corrected", "conceded", "routed"):
+        with pytest.raises(InputError):
+            override(cut_short, "qc", action, "Trust me", label="good", route="next")
+    whole = record_scan(station, key="3", part="P", tiles=tiles, finished=True)
+    whole.part.refresh_from_db()
+    assert (outcome(whole), whole.part.standing) == (("pass", "next"), "pass")
