@@ -38,6 +38,7 @@ WATCHING = (
 PRODUCTION = (
     Entry("workstations", _("Workstations"), "workstation"),
     Entry("quality_board", _("Quality"), "inspection"),
+    Entry("rigs", _("Scanning rigs"), "target"),
 )
 LEARNING = (
     Entry("review_queue", _("Review queue"), "inbox", (Role.SAFETY, Role.QUALITY)),

@@ -11,8 +11,11 @@ import numpy as np
 
 from simulator.benches.films import open_bench
 from simulator.benches.scripts import PIXELS, bench_of
+from simulator.coats import with_coats
 from simulator.hall import CLOSE_UPS, demo_plan
 from simulator.renderer import Renderer
+from simulator.rig.camera import SOURCE as RIG_SOURCE
+from simulator.rig.camera import open_rig_feed
 from simulator.scenery import Scenery
 from simulator.sensor import Flaws, Sensor
 from simulator.world import World
@@ -21,6 +24,7 @@ from vision.video.frames import Frame
 
 SCHEME = "simulator:"
 WORKERS = 44
+COATS = ((1.0, 9.0),)  # by the entrance, where one camera sees it
 LOOP_S = 1800
 CROWD_EVERY_S = 240
 BATCH_S = 3.0  # frames are worked out this far ahead, which costs little more than one
@@ -47,6 +51,9 @@ def demo_source(camera: str) -> str:
 
 def open_feed(source: str, fps: float, stop: threading.Event) -> Iterator[Frame]:
     """Frames in real time; a reader that falls behind skips to the present."""
+    if source.lower() == RIG_SOURCE:
+        yield from open_rig_feed(fps, stop)
+        return
     if bench_of(source):
         yield from open_bench(source, fps, stop)
         return
@@ -58,14 +65,14 @@ def open_feed(source: str, fps: float, stop: threading.Event) -> Iterator[Frame]
         )
     with _building:
         stage = _stage()
-    renderer = Renderer(stage.scenery, model)
+    renderer = Renderer(stage.scenery, model, coats=len(COATS))
     sensor = None if source.lower().endswith(PIXELS) else Sensor(plan, model)
     rng, following = np.random.default_rng(zlib.crc32(slug.encode())), 0
     while not stop.is_set():
         first = max(following, math.ceil(stage.now_s() * fps))
         following = first + math.ceil(BATCH_S * fps)
         times = np.arange(first, following) / fps
-        bodies = stage.world.during(times)
+        bodies = with_coats(stage.world.during(times), COATS)
         boxes = sensor.detect(bodies, Flaws(), rng) if sensor else None
         for at, moment in enumerate(times.tolist()):
             if stop.wait(max(moment - stage.now_s(), 0)):

@@ -48,6 +48,7 @@ QUALITY_WRITES = QUALITY_WRITES | {
     *("api-inspection-stations", "api-inspection-station", "api-batches", "api-batch-import", "api-batch-parts"),
     "api-certificates",
 }
+QUALITY_WRITES = QUALITY_WRITES | {"add_scan_plan", "scan_plan", "remove_scan_plan", "api-rig-panel", "api-rig-halt"}
 EDGES_READ = {"api-edge-model", "api-edge-cameras", "api-edge-orders", "api-reference", "api-schema"}
 EDGES_WRITE = {"api-observations", "api-picture"}
 EDGES_WRITE |= {"api-workstation-reports", "api-workstation-doubts", "api-recorded-clip"}

@@ -17,6 +17,7 @@ PAGES = (
     "setup",
     "receivers",
     "equipment",
+    "rigs",
     "cameras",
     "people",
     "replay",

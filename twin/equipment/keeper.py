@@ -7,12 +7,11 @@ import time
 from contextlib import suppress
 from datetime import timedelta
 
-from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
 from twin.equipment.broker import BrokerLink
-from twin.equipment.faults import ALARM_AFTER_S, close_faults, raise_fault
+from twin.equipment.faults import Faults, Watched
 from twin.equipment.inputs import SENDER_PREFIX, sender_of
 from twin.equipment.link import Errands, Link, running
 from twin.equipment.models import LinkStatus, Trigger
@@ -37,7 +36,7 @@ logger = logging.getLogger(__name__)
 
 def keep_links(stop: threading.Event) -> None:
     errands: Errands = queue.Queue(MOST_ERRANDS)
-    told: dict[tuple[int, str], str] = {}
+    faults = Faults("link-")
     next_round = next_tidy = 0.0
     try:
         while not stop.is_set():
@@ -47,7 +46,7 @@ def keep_links(stop: threading.Event) -> None:
                     _staff(errands)
                     for link in running.values():
                         _store_status(link)
-                    told = _report_faults(told)
+                    faults.follow(_watched())
                 if now >= next_tidy:
                     next_tidy = now + TIDY_S
                     Trigger.objects.filter(created__lt=timezone.now() - KEEP_TRIGGERS).delete()
@@ -110,18 +109,11 @@ def _store_status(link: Link) -> None:
         current.update(problem=problem, **({"last_reached": now} if connected else {}))
 
 
-def _report_faults(told: dict[tuple[int, str], str]) -> dict[tuple[int, str], str]:
-    """An alarm from before a restart stays open until its link has connected."""
-    down, now_told = set(), {}
-    for pk, link in running.items():
-        since, problem, receiver = link.down_since, link.problem, link.receiver
-        if since is None:
-            continue
-        for workshop in Workshop.objects.filter(Q(pk=receiver.workshop_id) if receiver.workshop_id else Q()):
-            down.add(key := (workshop.pk, f"link-{pk}"))
-            if problem and time.monotonic() - since >= ALARM_AFTER_S:
-                now_told[key] = str(problem)
-                if told.get(key) != now_told[key]:
-                    raise_fault(workshop, key[1], receiver.name, problem, reverse("link", args=[workshop.slug, pk]))
-    close_faults("link-", but=down)
-    return now_told
+def _watched() -> list[Watched]:
+    workshops = list(Workshop.objects.all()) if running else []
+    return [
+        Watched(link, workshop, pk, link.receiver.name, reverse("link", args=[workshop.slug, pk]))
+        for pk, link in running.items()
+        for workshop in workshops
+        if link.receiver.workshop_id in (None, workshop.pk)
+    ]

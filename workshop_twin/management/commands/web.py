@@ -12,7 +12,9 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.db import connection
 from django.urls import reverse
 
+from inspection.rig.keeper import set_simulator
 from simulator.demo import install_demo
+from simulator.rig.controller import simulate_rig
 from twin.accounts.audit import COMMAND_LINE
 from twin.accounts.tokens import set_built_in_token
 from twin.accounts.users import first_admin_key
@@ -33,6 +35,7 @@ class Command(DatabaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", required=True)
         parser.add_argument("--port", type=int, required=True)
+        parser.add_argument("--also", action="append", default=[], metavar="ENDPOINT")
         parser.add_argument("--workshop", type=Path)
         parser.add_argument("--demo", action="store_true")
         parser.add_argument("--open", action="store_true")
@@ -51,6 +54,7 @@ class Command(DatabaseCommand):
         page = reverse("map", args=[shown.slug]) if shown else reverse("home")
         key = first_admin_key()
         connection.close()
+        set_simulator(simulate_rig)
         runner = Runner(hub.publish)
 
         def on_listening(port: int) -> None:
@@ -62,7 +66,7 @@ class Command(DatabaseCommand):
             if options["open"]:
                 threading.Thread(target=_open_browser, args=[link], daemon=True).start()
 
-        server = WebServer(host, port, on_listening)
+        server = WebServer(host, port, on_listening, also=options["also"])
         gc.freeze()  # spares each full collection a walk through all the libraries, which would stall a tick
         gc.set_threshold(COLLECT_AFTER_OBJECTS)
         server.run()

@@ -1,0 +1,1 @@
+"""A scanning rig: two axes behind a PLC that speaks Modbus TCP, and a camera that looks at a plate."""

@@ -1,0 +1,1 @@
+from tests.inspection.rig.bench import controller, model, operator, plan, rig  # noqa: F401
