@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import time
 from pathlib import Path
@@ -18,9 +19,11 @@ from vision.errors import InputError
 TASK = Task.TOOLS
 
 
-def write_model(folder, skill, **report):
+def write_model(folder, skill, like=None, **report):
+    """``like`` is a real model's folder, which this one is then too."""
+    spec = json.loads((shutil.copytree(like, folder, dirs_exist_ok=True) / "model.json").read_text()) if like else {}
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "model.json").write_text(json.dumps({"skill": skill}))
+    (folder / "model.json").write_text(json.dumps(spec | {"skill": skill}))
     if report:
         (folder / "report.json").write_text(json.dumps(report))
     return folder
@@ -34,16 +37,16 @@ def skill_of(folder):
 
 
 def train(session):
-    """Steps on from its checkpoint. At step ``pause_at`` it waits for the file ``go``, reporting all the while."""
+    """Steps on from its checkpoint. It goes no further than the number in the file ``gate``, reporting all the while."""
     options, checkpoint = session.options, session.scratch / "step"
     first = int(checkpoint.read_text()) if checkpoint.exists() else 0
     for step in range(first, options.get("steps", 20)):
         checkpoint.write_text(str(step))
         session.budget.report("training", step + 1, 2 / (step + 1) ** 0.5)
-        while step == options.get("pause_at") and not Path(options["go"]).exists():
+        while "gate" in options and step + 1 >= int(Path(options["gate"]).read_text() or 0):
             time.sleep(0.05)
             session.budget.report("training", step + 1, 2 / (step + 1) ** 0.5)
-    write_model(session.folder, options.get("skill", 0.9))
+    write_model(session.folder, options.get("skill", 0.9), options.get("like"))
     return Trained(data={"frames": 30}, settings={"first_step": first, "seconds": round(session.budget.seconds)})
 
 

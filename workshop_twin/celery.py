@@ -5,7 +5,7 @@ import os
 import subprocess
 import time
 import uuid
-from contextlib import suppress
+from datetime import UTC, datetime
 
 from celery.worker import state
 from django.conf import settings
@@ -25,12 +25,14 @@ SWEEP_EVERY_S = 10.0
 RENEW_EVERY_S = 10.0
 LOOK_EVERY_S = 0.25
 LINGER_S = {Queue.INFER: 30, Queue.TRAIN: 0}  # how long the child waits for more, with its models loaded
+HUNG_AFTER_S = {Queue.INFER: 30 * 60, Queue.TRAIN: 26 * 3600}  # the teacher's download; the longest run
 
 app.conf.beat_schedule = {
     queue: {
         "task": ATTEND,
         "args": [queue],
         "schedule": SWEEP_EVERY_S,
+        "last_run_at": datetime.fromtimestamp(0, UTC),  # so the first sweep is at once
         "options": {"queue": queue, "expires": 3 * SWEEP_EVERY_S},
     }
     for queue in Queue.values
@@ -53,28 +55,33 @@ def attend(queue: str) -> None:
 
 
 def _run_child(queue: Queue) -> bool:
-    """Whether it ended well. The worker renews the claims, as a child that stands back may be slow to."""
-    holder, renew_at = uuid.uuid4().hex, time.monotonic() + RENEW_EVERY_S
+    """Whether it ended well."""
+    holder = uuid.uuid4().hex
     with spawn("jobs", [queue, f"--holder={holder}", f"--linger={LINGER_S[queue]}"], _threads()) as child:
-        stand_back(child.pid, settings.TWIN_WORK_NICE * (3 if queue == Queue.TRAIN else 2) // 3)
-        while child.poll() is None and not _stopping():
-            with suppress(subprocess.TimeoutExpired):
-                child.wait(LOOK_EVERY_S)
-            if time.monotonic() >= renew_at:
-                renew_at = time.monotonic() + RENEW_EVERY_S
-                _renew(queue, holder)
-        child.kill()
+        try:
+            stand_back(child.pid, settings.TWIN_WORK_NICE * (3 if queue == Queue.TRAIN else 2) // 3)
+            _watch(child, queue, holder)
+        finally:
+            child.kill()
     if child.returncode and not _stopping():
         logger.error("The process for %s jobs ended with status %s", queue, child.returncode)
     claims.release(holder, blameless=_stopping())
     return child.returncode == 0 and not _stopping()
 
 
-def _renew(queue: Queue, holder: str) -> None:
-    try:
-        claims.renew(queue, holder)
-    except DatabaseFailure:
-        connection.close()
+def _watch(child: subprocess.Popen[bytes], queue: Queue, holder: str) -> None:
+    """Until it ends, hangs or must stop. The worker renews the claims, as a child that stands back may be slow to."""
+    job, job_since, renewed_at = None, time.monotonic(), time.monotonic()
+    while child.poll() is None and not _stopping() and time.monotonic() - job_since < HUNG_AFTER_S[queue]:
+        time.sleep(LOOK_EVERY_S)
+        if time.monotonic() - renewed_at >= RENEW_EVERY_S:
+            renewed_at = time.monotonic()
+            try:
+                before, job = job, claims.renew(queue, holder)
+            except DatabaseFailure:
+                connection.close()
+            else:
+                job_since = job_since if job and job == before else renewed_at
 
 
 def _stopping() -> bool:

@@ -1,5 +1,7 @@
 """Pieces of the pages about models and training runs."""
 
+import json
+
 from django import template
 from django.urls import reverse
 from django.utils import timezone
@@ -93,6 +95,12 @@ def hindrance(run: Run) -> str:
 def loss_chart(run: Run) -> dict[str, object]:
     line = {"label": gettext("Loss"), "values": [loss for _, loss in run.losses], "strong": True}
     return {"x_label": gettext("Training step"), "x": [step for step, _ in run.losses], "lines": [line]}
+
+
+@register.filter
+def as_json(value: object) -> str:
+    """For an attribute: htmx drops script elements from what it swaps in, even those that hold data."""
+    return json.dumps(value)
 
 
 @register.filter

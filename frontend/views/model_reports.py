@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from pydantic import BaseModel, Field, NonNegativeInt, TypeAdapter, ValidationError, model_validator
 
 from twin.registry.kinds import kinds
@@ -15,6 +16,21 @@ MOST_FACTS = 60
 MOST_LISTED = 12
 MOST_CLASSES = 60
 SHADES = 4
+USUAL_LABELS = {  # of what the training commands write in a report
+    "held_out": gettext_lazy("On the data kept apart"),
+    "ap50": gettext_lazy("AP50"),
+    "ap": gettext_lazy("AP"),
+    "accuracy": gettext_lazy("Accuracy"),
+    "classes": gettext_lazy("Classes"),
+    "pictures": gettext_lazy("Pictures"),
+    "learned": gettext_lazy("Learned from"),
+    "scored": gettext_lazy("Kept apart"),
+    "steps": gettext_lazy("Training steps"),
+    "minutes": gettext_lazy("Minutes"),
+    "loss": gettext_lazy("Loss"),
+    "stopped_by": gettext_lazy("Why it stopped"),
+    "device": gettext_lazy("Device"),
+}
 
 
 class Confusion(BaseModel):
@@ -53,7 +69,8 @@ class Comparison:
 
 
 def labels_of(task: str) -> dict[str, str]:
-    return {key: str(label) for key, label in kinds[task].measures.items()} if task in kinds else {}
+    own = kinds[task].measures if task in kinds else {}
+    return {key: str(own.get(key) or USUAL_LABELS[key]) for key in (*own, *USUAL_LABELS)}
 
 
 def _in_order(keys: Mapping[str, object], labels: Mapping[str, str]) -> list[str]:

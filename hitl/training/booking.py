@@ -21,7 +21,7 @@ from twin.registry.versions import live_version, lock, storable
 from vision.errors import InputError
 
 CONDUCT = "hitl.training.tasks.runs.conduct"
-SETTLE = timedelta(minutes=10)  # so that an evening's reviewing makes one run, not one a frame
+SETTLE = timedelta(minutes=10)  # so that an evening's first submission does not start a run on that frame alone
 LONGEST_MINUTES = 24 * 60
 
 
@@ -66,11 +66,10 @@ def book(
             return waiting
         run = waiting or Run(**slot.fields)
         if now or not waiting:
-            run.cause, run.booked_by = cause, actor_name(actor)[:150]
-        run.booked, run.at_once = timezone.now(), now
+            run.cause, run.booked_by, run.booked, run.at_once = cause, actor_name(actor)[:150], timezone.now(), now
         run.minutes, run.deploy = minutes or run.minutes, deploy and (now or run.deploy)
         run.options = run.options | storable(dict(options or {}))
-        run.due = due_time(run, run.booked)
+        run.due = due_time(run, timezone.now())
         run.save()
         if now:
             record(actor, gettext_noop("Training started"), run, workshop=slot.workshop)

@@ -30,7 +30,7 @@ class Run(InSlot):
     state = models.CharField(max_length=10, choices=State.choices, default=State.BOOKED, db_index=True)
     cause = models.CharField(max_length=200, blank=True)  # in English; translated where it is shown
     booked_by = models.CharField(max_length=150)
-    booked = models.DateTimeField(default=timezone.now)  # the latest time that it was asked for
+    booked = models.DateTimeField(default=timezone.now)
     due = models.DateTimeField()
     at_once = models.BooleanField(default=False)  # whatever the calendar says
     minutes = models.FloatField(null=True)  # None: as the task's rules say when it starts

@@ -41,7 +41,7 @@ def start_due_runs(now: datetime) -> None:
     """Each run's time is worked out afresh, because the calendar may have changed."""
     for run in Run.objects.filter(state=State.BOOKED).select_related("workshop"):
         if (due := due_time(run, now)) != run.due and max(due, run.due) > now:
-            Run.objects.filter(pk=run.pk, booked=run.booked, at_once=False).update(due=due)
+            Run.objects.filter(pk=run.pk, state=State.BOOKED, at_once=False).update(due=due)
         if due <= now and not is_pending(CONDUCT, {"pk": run.pk}):
             with transaction.atomic():
                 dispatch(run)

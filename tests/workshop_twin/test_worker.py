@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import numpy as np
 import psutil
 import pytest
 from django.conf import settings
@@ -23,6 +24,8 @@ from twin.jobs.models import Job, Queue
 from twin.jobs.sending import send
 from twin.registry.store import folder_of
 from twin.registry.versions import live_version, versions_of
+from vision.detection.detector import SHIPPED_PEOPLE_MODEL, Detector
+from vision.model_files import checksum
 
 ROOT = Path(__file__).parents[2]
 
@@ -31,7 +34,7 @@ class Processes:
     def __init__(self, log):
         name, shared = connection.settings_dict["NAME"], urlsplit(os.environ.get("DATABASE_URL", ""))
         database = f"sqlite:///{name}" if connection.vendor == "sqlite" else shared._replace(path=f"/{name}").geturl()
-        self.environment = {**os.environ, "DATABASE_URL": database, "TWIN_WORK_NICE": "1"}
+        self.environment = {**os.environ, "DATABASE_URL": database, "TWIN_WORK_NICE": "1"}  # more would starve it
         self.log, self.started = log, []
 
     def start(self, *arguments):
@@ -58,17 +61,22 @@ def processes(transactional_db, tmp_path):
     print(processes.log.read_text())
 
 
-def test_kill_9_in_training_and_in_the_swap_leaves_a_working_model_and_the_run_carries_on(
+def test_kill_9_in_training_and_in_the_swap_leaves_a_working_detector_and_the_run_carries_on(
     processes, toy_slot, toy_version, tmp_path, monkeypatch
 ):
     def live_skill():
-        return toys.skill_of(folder_of(live_version(toy_slot)))
+        live = live_version(toy_slot)
+        folder = folder_of(live)
+        assert checksum(folder) == live.checksum
+        assert len(Detector(folder).detect(np.zeros((240, 320, 3), np.uint8), min_score=0))
+        return toys.skill_of(folder)
 
-    toy_version(0.8, live=True)
-    go, kill_in_swap = tmp_path / "go", tmp_path / "kill-in-swap"
+    toy_version(0.8, live=True, like=SHIPPED_PEOPLE_MODEL)
+    gate, kill_in_swap = tmp_path / "gate", tmp_path / "kill-in-swap"
+    gate.write_text("11")
     processes.environment["KILL_IN_SWAP"] = str(kill_in_swap)
     monkeypatch.setattr(booking, "CONDUCT", "tests.toys.conduct_in_a_worker")
-    run = booking.book(toy_slot, None, now=True, options={"pause_at": 10, "go": str(go)})
+    run = booking.book(toy_slot, None, now=True, options={"gate": gate, "like": SHIPPED_PEOPLE_MODEL})
     worker = processes.start("worker", "train")
     processes.call("train")
     wait_for(lambda: Run.objects.get().step == 11, "the training to be under way")
@@ -81,7 +89,7 @@ def test_kill_9_in_training_and_in_the_swap_leaves_a_working_model_and_the_run_c
     assert live_skill() == 0.8
 
     Job.objects.update(held_until=timezone.now())  # spares the wait for the claim to lapse
-    go.touch()
+    gate.write_text("100")
     kill_in_swap.touch()
     worker = processes.start("worker", "train")
     processes.call("train")

@@ -39,12 +39,12 @@ def perform(job: Job) -> None:
     _close(job)
 
 
-def renew(queue: str, holder: str | None = None) -> None:
-    """The queue has a worker, and the holder is still at work."""
+def renew(queue: str, holder: str | None = None) -> int | None:
+    """The queue has a worker, and the holder is still at work. It returns the id of the job that is held."""
     now = timezone.now()
     Pulse.objects.bulk_create([Pulse(queue, now)], update_conflicts=True, update_fields=["at"], unique_fields=["queue"])
-    if holder:
-        Job.objects.filter(queue=queue, holder=holder).update(held_until=now + LEASE)
+    held = Job.objects.filter(queue=queue, holder=holder)
+    return held.values_list("pk", flat=True).first() if holder and held.update(held_until=now + LEASE) else None
 
 
 def release(holder: str, *, blameless: bool = False) -> None:

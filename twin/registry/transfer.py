@@ -33,9 +33,11 @@ def import_model(slot: Slot, file: IO[bytes], name: str, actor: Actor, note: str
         try:
             folder = _model_folder(kind, file, name, Path(bench))
             kind.check(folder)
+            checksum = store.keep(folder)
         except InputError as error:
             raise _naming(error, name, Path(bench)) from error
-        checksum = store.keep(folder)
+        except OSError as error:
+            raise InputError("%(file)s: %(cause)s", file=name, cause=error.strerror or error) from error
     if same := versions_of(slot).filter(checksum=checksum, has_files=True).first():
         raise InputError("%(file)s: this model is already here, as %(version)s", file=name, version=same.name)
     return register_kept(slot, checksum, actor, Origin.IMPORTED, note or name)

@@ -87,11 +87,11 @@ def test_a_days_submissions_make_one_run_that_trains_after_the_shift_and_goes_li
     assert not list(runs_folder().iterdir())
 
 
-def test_an_evenings_submissions_wait_until_the_reviewer_has_finished(toy_slot, reach):
-    for minute in (0, 8, 16):
+def test_an_evenings_submissions_wait_a_little_but_cannot_put_the_run_off(toy_slot, reach):
+    for minute in (0, 4, 8):
         reach(on(1, 20, minute))
         run = book(toy_slot, "ann")
-    assert (Run.objects.count(), run.due) == (1, on(1, 20, 26))
+    assert (Run.objects.count(), run.due) == (1, on(1, 20, 10))
 
 
 def test_a_run_ends_forty_minutes_before_the_shift_unless_it_was_asked_for_now(toy_slot, reach):

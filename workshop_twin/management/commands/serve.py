@@ -11,13 +11,12 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from vision.errors import InputError
 from workshop_twin.command import TwinCommand
-from workshop_twin.home import find_home, make_home
+from workshop_twin.home import find_home, make_home, only_twin
 from workshop_twin.ports import EVERYWHERE, free_address, is_loopback, url_of
 from workshop_twin.supervisor import Child, stop
+from workshop_twin.tls import check_certificate, tls_endpoint
 
 logger = logging.getLogger(__name__)
 
@@ -36,34 +35,38 @@ class Command(TwinCommand):
         parser.add_argument("--host", default="127.0.0.1", metavar="H", help="0.0.0.0 lets other machines in")
         parser.add_argument("--port", type=int, default=8000, metavar="P", help="default: 8000; 0 finds a free one")
         parser.add_argument("--open", action="store_true", help="open the twin in a browser")
+        parser.add_argument("--certificate", type=Path, metavar="FILE", help="serve HTTPS, with this PEM certificate")
+        parser.add_argument("--key", type=Path, metavar="FILE", help="its key, if that is in a file of its own")
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         address, port = free_address(host, port)
         once = [f"--{flag}" for flag in ("demo", "open") if options[flag]]
         once += [f"--workshop={options['workshop']}"] if options["workshop"] else []
-        home = make_home(find_home())
-        try:
-            with FileLock(home / "serve.lock", timeout=0):
-                supervise(address, port, once, _environment(host, address, port))
-        except Timeout:
-            raise InputError(
-                "A twin is already running from %(home)s. Stop it, or give this one another TWIN_HOME.", home=home
-            ) from None
+        certificate, key, also = options["certificate"], options["key"] or options["certificate"], []
+        environment = _environment(host, address, port, "https" if certificate else "http")
+        if certificate:
+            check_certificate(certificate, key)
+            also = [f"--also={tls_endpoint(address, port, certificate, key)}"]
+            address, port = free_address()  # plain HTTP stays on loopback, for the edge and the health checks
+        elif key:
+            raise InputError("--key needs --certificate.")
+        with only_twin(make_home(find_home())):
+            supervise(address, port, also, once, environment)
 
 
-def _environment(host: str, address: str, port: int) -> dict[str, str]:
+def _environment(host: str, address: str, port: int, scheme: str) -> dict[str, str]:
     name = socket.gethostname() if address in EVERYWHERE else host
-    defaults = {"TWIN_URL": url_of(name, port), "TWIN_ALLOWED_HOSTS": address if is_loopback(address) else "*"}
+    defaults = {"TWIN_URL": url_of(name, port, scheme), "TWIN_ALLOWED_HOSTS": address if is_loopback(address) else "*"}
     chosen = {key: os.environ.get(key) or value for key, value in defaults.items()}
     return chosen | {"TWIN_EDGE_TOKEN": f"twin_{secrets.token_urlsafe(32)}"}
 
 
-def supervise(address: str, port: int, once: list[str], environment: dict[str, str]) -> None:
-    """``once`` are the web process's options for its first start alone."""
+def supervise(address: str, port: int, always: list[str], once: list[str], environment: dict[str, str]) -> None:
+    """``always`` are options for the web process, and ``once`` those for its first start alone."""
     signals: list[int] = []  # no Event: a handler that takes a lock can deadlock the thread that it interrupts
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, frame: signals.append(received))
-    nearby, listen = EVERYWHERE.get(address, address), [f"--host={address}", f"--port={port}"]
+    nearby, listen = EVERYWHERE.get(address, address), [f"--host={address}", f"--port={port}", *always]
     web = Child("web", [*listen, *once], environment)
     edge = Child("edge", [f"--server={url_of(nearby, port)}"], environment)
     background = [Child("worker", ["infer"], environment), Child("worker", ["train"], environment)]
