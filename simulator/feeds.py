@@ -18,6 +18,8 @@ from simulator.rig.camera import SOURCE as RIG_SOURCE
 from simulator.rig.camera import open_rig_feed
 from simulator.scenery import Scenery
 from simulator.sensor import Flaws, Sensor
+from simulator.steel_feed import SOURCE as STEEL_SOURCE
+from simulator.steel_feed import open_steel_feed
 from simulator.world import World
 from vision.errors import InputError
 from vision.video.frames import Frame
@@ -53,6 +55,9 @@ def open_feed(source: str, fps: float, stop: threading.Event) -> Iterator[Frame]
     """Frames in real time; a reader that falls behind skips to the present."""
     if source.lower() == RIG_SOURCE:
         yield from open_rig_feed(fps, stop)
+        return
+    if source.lower() == STEEL_SOURCE:
+        yield from open_steel_feed(fps, stop)
         return
     if bench_of(source):
         yield from open_bench(source, fps, stop)

@@ -11,7 +11,18 @@ from workshop_twin.logs import LOGGING
 from workshop_twin.supervisor import exit_with_supervisor
 
 # These open no database, so they start without the apps.
-STANDALONE_COMMANDS = {"adapt", "detect", "edge", "mend_labels", "recognise", "replay", "serve", "simulate", "train"}
+STANDALONE_COMMANDS = {
+    "adapt",
+    "detect",
+    "edge",
+    "inspect",
+    "mend_labels",
+    "recognise",
+    "replay",
+    "serve",
+    "simulate",
+    "train",
+}
 CELERY_COMMANDS = {"beat", "worker"}
 
 USAGE = """\
@@ -27,9 +38,12 @@ Manage it
   export_workshop   Print a workshop's file
   create_token      Print a new API token
   reset_password    Print a one-time link that sets a user's password
+  backup            Copy the database, media and models, while the twin runs
+  restore           Fill an empty twin from a backup, on SQLite or PostgreSQL
 
 Work on recordings
   detect            Find the people in a video or a folder of images
+  inspect           Judge pictures of surfaces: pass, fail or review
   recognise         Find the actions in videos, with a model from `train actions`
   replay            Run the engine over recorded observations
   simulate          Make a simulated recording of a workshop, with its truth

@@ -18,7 +18,7 @@ class Settings(BaseModel, frozen=True):
 class Capture(BaseModel, frozen=True):
     """A request for one fresh picture from the station's camera."""
 
-    id: str = Field(max_length=64)
+    id: str = Field(max_length=56)
     part: str = ""
     batch: str = ""
 

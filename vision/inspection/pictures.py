@@ -33,12 +33,15 @@ def decode_picture(data: bytes, name: str) -> Image:
 
 
 def read_picture(path: Path) -> Image:
+    return decode_picture(read_bytes(path, str(path)), str(path))
+
+
+def read_bytes(path: Path, name: str) -> bytes:
     try:
-        check_bytes(path.stat().st_size, str(path))
-        data = path.read_bytes()
+        check_bytes(path.stat().st_size, name)
+        return path.read_bytes()
     except OSError as error:
-        raise InputError("%(file)s: %(cause)s", file=path, cause=error.strerror) from error
-    return decode_picture(data, str(path))
+        raise InputError("%(file)s: %(cause)s", file=name, cause=error.strerror) from error
 
 
 def check_bytes(size: int, name: str) -> None:

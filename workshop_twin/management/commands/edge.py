@@ -10,6 +10,7 @@ from simulator.feeds import open_feed
 from vision.detection.detector import SHIPPED_PEOPLE_MODEL, Detector
 from vision.edge import workstation
 from vision.edge.client import Client
+from vision.edge.inspection import run_inspection
 from vision.edge.service import Edge
 from vision.edge.work import Pipeline
 from vision.errors import InputError
@@ -17,7 +18,7 @@ from workshop_twin.command import TwinCommand
 from workshop_twin.home import find_home, make_home
 
 OPENERS = {"simulator": open_feed}
-PIPELINES: dict[str, Pipeline] = {"workstation": workstation.run}
+PIPELINES: dict[str, Pipeline] = {"workstation": workstation.run, "inspection": run_inspection}
 
 
 class Command(TwinCommand):

@@ -5,9 +5,9 @@ from typing import Any
 from vision.training.budget import REPORT_FILE
 from workshop_twin.budgets import budget_of
 from workshop_twin.command import TwinCommand
-from workshop_twin.training import actions, gestures, people, tools
+from workshop_twin.training import actions, defects, gestures, people, tools
 
-TASKS = {"people": people, "gestures": gestures, "actions": actions, "tools": tools}
+TASKS = {"people": people, "gestures": gestures, "defects": defects, "actions": actions, "tools": tools}
 
 
 class Command(TwinCommand):

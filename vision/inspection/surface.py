@@ -1,0 +1,75 @@
+"""How far a picture is from a product's good surface, and where.
+
+Three views are added, because each misses what another sees: the statistics of the whole picture, each patch's
+distance from the nearest good patch, and a small network that tells good cells from made-up flaws.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from vision.arrays import Floats, Image
+from vision.inspection.features import CELL_PX, Features, FineNetwork
+from vision.inspection.gaussians import Gaussian, half_squares, nearest
+from vision.inspection.spec import FINE_FILE, SURFACE_FILE, read_arrays
+
+WEIGHTS = np.array([0.5, 1.0, 0.5])  # whole, patches, flaws
+WORST_CELLS = 10  # a map's score is the mean of this many
+FLOOR = -6.0  # in weighted deviations from the usual good picture; an anomaly of zero
+MAX_SPOTS = 20
+
+
+@dataclass(frozen=True)
+class Difference:
+    anomaly: float
+    heat: Floats
+    good_log_odds: float  # what being within the limit adds to the classifier's odds of good
+
+
+def worst(grid: Floats) -> float:
+    return float(np.sort(grid, axis=None)[-WORST_CELLS:].mean())
+
+
+def flaw_logits(cells: Floats, hidden: Floats, hidden_bias: Floats, output: Floats) -> Floats:
+    flat = cells.reshape(-1, cells.shape[-1]).astype(np.float32, copy=False)
+    logits: Floats = np.maximum(flat @ hidden + hidden_bias, 0) @ output
+    return logits.reshape(cells.shape[:-1])
+
+
+class Surface:
+    def __init__(self, folder: Path) -> None:
+        self._arrays = arrays = read_arrays(folder / SURFACE_FILE)
+        self._whole = Gaussian(arrays["whole_mean"], arrays["whole_whitening"])
+        self._bank = arrays["bank"].astype(np.float32)
+        self._half_squares = half_squares(self._bank)
+        self._fine = FineNetwork(folder / FINE_FILE) if arrays["fine"] else None
+
+    def __call__(self, image: Image, features: Features) -> Difference:
+        arrays = self._arrays
+        patches = self._fine(image) if self._fine else features.patches()
+        queries = (patches.reshape(-1, patches.shape[2]) - arrays["patch_mean"]) @ arrays["patch_axes"]
+        distances = nearest(queries, self._bank, self._half_squares).reshape(patches.shape[:2])
+        flaws = flaw_logits(features.cells(), arrays["hidden"], arrays["hidden_bias"], arrays["output"])
+        views = np.array([np.log(self._whole.distance(features.statistics) + 1e-6), worst(distances), worst(flaws)])
+        weights = WEIGHTS / arrays["spread"]
+        span = float(arrays["limit"]) - FLOOR
+        anomaly = max(0.0, (float((views - arrays["usual"]) @ weights) - FLOOR) / span)
+        local = weights[1] * (cv2.resize(distances, flaws.shape[::-1]) - arrays["usual"][1])
+        local += weights[2] * (flaws - arrays["usual"][2])
+        heat = ((cv2.GaussianBlur(local, (3, 3), 0) - FLOOR) / span).clip(min=0)
+        return Difference(anomaly, heat, float(arrays["good_log_odds"]) if anomaly <= 1 else 0.0)
+
+
+def spots(heat: Floats, limit: float) -> Floats:
+    """A row of ``x1, y1, x2, y2, score`` round each part of the map that stands out."""
+    level = max(limit, (float(np.median(heat)) + float(heat.max())) / 2)
+    count, parts, extents, _ = cv2.connectedComponentsWithStats((heat > level).astype(np.uint8))
+    rows = []
+    for number in range(1, count):
+        left, top, width, height, _ = extents[number] * CELL_PX
+        peak = float(heat[parts == number].max())
+        left, top = left - CELL_PX / 4, top - CELL_PX / 4  # a cell is centred near its first pixel
+        rows.append([left, top, left + width, top + height, peak / (peak + limit)])
+    return np.array(sorted(rows, key=lambda row: -row[4])[:MAX_SPOTS], float).reshape(-1, 5)
