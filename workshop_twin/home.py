@@ -2,11 +2,15 @@
 
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from platformdirs import user_data_path
+
+from vision.errors import InputError
 
 
 def find_home() -> Path:
@@ -17,6 +21,17 @@ def make_home(home: Path) -> Path:
     """Readable only by its owner, as the database holds cameras' passwords."""
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     return home
+
+
+@contextmanager
+def only_twin(home: Path) -> Iterator[None]:
+    try:
+        with FileLock(home / "serve.lock", timeout=0):
+            yield
+    except Timeout:
+        raise InputError(
+            "A twin is already running from %(home)s. Stop it, or give this one another TWIN_HOME.", home=home
+        ) from None
 
 
 @cache

@@ -26,6 +26,9 @@ for name, schemes in {
 TWIN_HOME = find_home()
 MEDIA_ROOT = TWIN_HOME / "media"  # never served as a folder: every file goes through a view that checks the role
 SECRET_KEY = env.str("TWIN_SECRET_KEY", "") or lazy(secret_key, str)(TWIN_HOME)
+TWIN_BACKUP_DIR: str = env.str("TWIN_BACKUP_DIR", "")
+TWIN_BACKUP_HOURS: float = env.float("TWIN_BACKUP_HOURS", 24)
+TWIN_BACKUP_KEEP: int = max(1, env.int("TWIN_BACKUP_KEEP", 7))
 DEBUG = env.bool("TWIN_DEBUG", False)
 
 # Where people reach the server, for links in notifications. `serve` fills it in when it is not set.
@@ -34,7 +37,7 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("TWIN_ALLOWED_HOST
 ALLOWED_HOSTS += filter(None, [urlsplit(TWIN_URL).hostname])
 CSRF_TRUSTED_ORIGINS = [TWIN_URL] if TWIN_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = TWIN_URL.startswith("https://")
-if SESSION_COOKIE_SECURE:  # the server itself speaks plain HTTP, so there is a proxy in front
+if SESSION_COOKIE_SECURE:  # there may be a proxy in front
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 
 INSTALLED_APPS = [
@@ -52,6 +55,7 @@ INSTALLED_APPS = [
     "twin.alarms",
     "twin.walktests",
     "twin.history",
+    "twin.system",
     "twin.registry",
     "twin.suppressions",
     "twin.workstations",

@@ -1,7 +1,7 @@
 """Daphne, with the hub that feeds its sockets."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from daphne.endpoints import build_endpoint_description_strings
 from daphne.server import Server
@@ -19,12 +19,22 @@ LARGEST_MESSAGE = 8 * 2**20  # Daphne holds what it sends to this too; 1,000 peo
 class WebServer:
     """Once a process, as Twisted's reactor cannot be restarted. ``on_listening`` is given the port."""
 
-    def __init__(self, host: str, port: int, on_listening: Callable[[int], None], *, signals: bool = True) -> None:
+    def __init__(
+        self,
+        host: str,
+        port: int,
+        on_listening: Callable[[int], None],
+        *,
+        also: Sequence[str] = (),
+        signals: bool = True,
+    ) -> None:
+        """``also`` holds more endpoints, in Twisted's notation."""
+        endpoints = [*build_endpoint_description_strings(host, port), *also]
         self.listened = False
         self._on_listening = on_listening
         self._daphne = Server(
             application,
-            endpoints=[f"{each}:backlog={BACKLOG}" for each in build_endpoint_description_strings(host, port)],
+            endpoints=[f"{each}:backlog={BACKLOG}" for each in endpoints],
             signal_handlers=signals,
             websocket_handshake_timeout=HANDSHAKE_WITHIN_S,
             websocket_connect_timeout=HANDSHAKE_WITHIN_S,

@@ -8,7 +8,7 @@ from vision.detection.spec import PEOPLE_INPUT_PIXELS, Architecture
 from vision.detection.windows import Augmentation
 from vision.labels.dataset import Sample
 
-FITTED_LOSS = 0.25  # a fit to a site has nothing left to learn below this
+FITTED_LOSS = 0.45  # fits to real sites level off just above this, long after their scores have
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,11 @@ GESTURES = Recipe(
     keep_best=True,
 )
 DEFECTS = Recipe(
-    Architecture(merges=1),
     input_pixels=224 * 224,
     crop_px=224,
     crops_a_step=16,
-    mosaic_share=0,
-    augmentation=Augmentation(zoom=1.2, brightness=(0.7, 1.35), upside_down=0.5, blur=0.1),
+    mosaic_share=0.25,
+    augmentation=Augmentation(zoom=1.4, brightness=(0.7, 1.35), upside_down=0.5, quarter_turn=0.25, blur=0.1),
 )
 FITTING = Recipe(
     crop_px=160,
@@ -54,6 +53,6 @@ FITTING = Recipe(
     rates={"backbone": 1.5e-4, "": 5e-4},
     mosaic_share=0.25,
     augmentation=Augmentation(brightness=(0.7, 1.35)),
-    mixed_share=0.15,
-    loyalty=0.3,
+    mixed_share=0.2,
+    loyalty=0.5,
 )

@@ -1,9 +1,12 @@
 """The teacher: a large, slow detector from Hugging Face that labels pictures for the Rec-network."""
 
+from pathlib import Path
+
 import cv2
 import numpy as np
 import torch
 import transformers
+from huggingface_hub import try_to_load_from_cache
 from torchvision.ops import nms
 
 from vision.arrays import Image
@@ -24,8 +27,14 @@ class Teacher:
         transformers.logging.disable_progress_bar()
         self._device = best_device()
         try:
-            self._processor = transformers.AutoImageProcessor.from_pretrained(name, size=INPUT_SIZE)
-            model = transformers.AutoModelForObjectDetection.from_pretrained(name, use_safetensors=True)
+            # Once it is here, the hub is not asked again: a site may have no way out, or want none.
+            local = Path(name).is_dir() or isinstance(try_to_load_from_cache(name, "model.safetensors"), str)
+            self._processor = transformers.AutoImageProcessor.from_pretrained(
+                name, size=INPUT_SIZE, local_files_only=local
+            )
+            model = transformers.AutoModelForObjectDetection.from_pretrained(
+                name, use_safetensors=True, local_files_only=local
+            )
         except (OSError, ValueError) as error:
             raise InputError("%(name)s: this teacher model could not be loaded or downloaded", name=name) from error
         self._model = model.eval().to(self._device, memory_format=torch.channels_last)
