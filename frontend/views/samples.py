@@ -6,6 +6,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import Count, QuerySet
 from django.forms import HiddenInput, TextInput
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -71,9 +72,7 @@ def _library(request: HttpRequest, kind: ReviewKind, slot: Slot, subjects: dict[
     query.pop("page", None)
     chosen, classes = SampleFilter(query, everything), classes_of(slot)
     titles = {one.name: one.title for one in classes}
-    shown: Counter[str] = Counter()
-    for names, count in counts_by(everything.exclude(labelled=Labelled.NOT_YET), "class_names").items():
-        shown.update(dict.fromkeys(filter(None, names.split("\n")), count))
+    shown, reasons, cameras = _facets(everything)
     form, by_subject = chosen.form, counts_by(Sample.objects.filter(workshop=place, task=slot.task), "subject")
     form.fields["task"].widget = HiddenInput()
     form.fields["labelled"].widget.attrs["data-submits"] = True
@@ -83,9 +82,9 @@ def _library(request: HttpRequest, kind: ReviewKind, slot: Slot, subjects: dict[
         form, "subject", {slug: by_subject.get(slug, 0) for slug in subjects}, subjects.__getitem__, blank=False
     )
     offer_values(form, "shows", shown, lambda name: titles.get(name, name))
-    offer_values(form, "reason", counts_by(everything, "reason"), kind.reason_title)
-    offer_values(form, "camera", counts_by(everything, "camera"), partial(camera_name, place))
-    rows = (chosen.qs if chosen.is_valid() else everything.none()).defer("fingerprint").order_by("-taken", "-id")
+    offer_values(form, "reason", reasons, kind.reason_title)
+    offer_values(form, "camera", cameras, partial(camera_name, place))
+    rows = (chosen.qs if chosen.is_valid() else everything.none()).order_by("-taken", "-id")
     page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
     names = {"task": slot.task, "subject": slot.subject}
     return {
@@ -111,6 +110,18 @@ def _library(request: HttpRequest, kind: ReviewKind, slot: Slot, subjects: dict[
     }
 
 
+def _facets(samples: QuerySet[Sample]) -> tuple[Counter[str], Counter[str], Counter[str]]:
+    """How many there are of each class, reason and camera, from one pass over them."""
+    classes, reasons, cameras = Counter[str](), Counter[str](), Counter[str]()
+    groups = samples.order_by().values_list("labelled", "class_names", "reason", "camera").annotate(count=Count("pk"))
+    for labelled, names, reason, camera, count in groups:
+        if labelled != Labelled.NOT_YET:
+            classes.update(dict.fromkeys(filter(None, names.split("\n")), count))
+        reasons[reason] += count
+        cameras[camera] += count
+    return classes, reasons, cameras
+
+
 def _summary(sample: Sample, titles: dict[str, str]) -> str:
     if sample.label:
         return titles.get(sample.label, sample.label)
@@ -119,7 +130,7 @@ def _summary(sample: Sample, titles: dict[str, str]) -> str:
 
 
 def _act(request: HttpRequest, slot: Slot) -> HttpResponse:
-    def ticked(name: str) -> Any:
+    def ticked(name: str) -> QuerySet[Sample]:
         numbers = [int(pk) for pk in request.POST.getlist(name) if pk.isdecimal() and len(pk) < 18]
         return samples_of(slot).filter(pk__in=numbers)
 

@@ -26,7 +26,7 @@ def take_in(slot: Slot, capture: Capture, *, overrule: bool = False) -> tuple[Sa
     """
     picture = prepared(slot, capture)
     with transaction.atomic():
-        sample = samples_of(slot).filter(digest=digest_of(picture)).first()
+        sample = samples_of(slot).filter(digest=digest_of(picture)).order_by("pk").first()
         if capture.labelled == Labelled.NOT_YET:
             if sample and sample.labelled in (Labelled.IMPORTED, Labelled.PERSON):
                 return sample, "unchanged"

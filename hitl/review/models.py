@@ -53,8 +53,7 @@ class Sample(InSlot):
     pinned = models.BooleanField(default=False)  # among the last to go when space is short
 
     file = models.CharField(max_length=50)
-    digest = models.CharField(max_length=64, db_index=True)
-    fingerprint = models.BinaryField()
+    digest = models.CharField(max_length=64)
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
     size_bytes = models.PositiveIntegerField()
@@ -73,6 +72,7 @@ class Sample(InSlot):
         indexes = [
             models.Index(fields=["workshop", "task", "subject", "taken"], name="samples_by_time"),
             models.Index(fields=["workshop", "task", "subject", "key"], name="samples_by_key"),
+            models.Index(fields=["workshop", "task", "subject", "digest"], name="samples_by_digest"),
         ]
 
     def __str__(self) -> str:
@@ -98,6 +98,7 @@ class Item(InSlot):
     usefulness = models.FloatField(default=0.5)
     key = models.CharField(max_length=100, blank=True)
     data = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+    fingerprint = models.BinaryField(default=b"")  # of its picture, if it is mergeable
     mergeable = models.BooleanField(default=True)
     essential = models.BooleanField(default=False)  # nothing but an answer, or its task, takes it off the queue
     repeats = models.PositiveIntegerField(default=1)

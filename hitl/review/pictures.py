@@ -38,12 +38,17 @@ def prepare(source: bytes | Image, name: str = "", *, lossless: bool = False) ->
     if isinstance(source, bytes):
         image, suffix, upright = _decode(source, name)
         if suffix and upright:
-            return Picture(source, suffix, (image.shape[1], image.shape[0]), _fingerprint(image))
+            return Picture(source, suffix, (image.shape[1], image.shape[0]), fingerprint(image))
         lossless = suffix != ".jpg"
     else:
         image = source
     suffix = ".png" if lossless else ".jpg"
-    return Picture(_encode(image, suffix), suffix, (image.shape[1], image.shape[0]), _fingerprint(image))
+    return Picture(_encode(image, suffix), suffix, (image.shape[1], image.shape[0]), fingerprint(image))
+
+
+def fingerprint(image: Image) -> bytes:
+    small = resize(image, FINGERPRINT_WH)
+    return (small if small.ndim == 2 else cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)).tobytes()
 
 
 def look_alike(first: bytes, second: bytes) -> bool:
@@ -120,8 +125,3 @@ def _decode(data: bytes, name: str) -> tuple[Image, str | None, bool]:
 
 def _encode(image: Image, suffix: str, quality: int = 92) -> bytes:
     return cv2.imencode(suffix, image, [cv2.IMWRITE_JPEG_QUALITY, quality] if suffix == ".jpg" else [])[1].tobytes()
-
-
-def _fingerprint(image: Image) -> bytes:
-    small = resize(image, FINGERPRINT_WH)
-    return (small if small.ndim == 2 else cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)).tobytes()

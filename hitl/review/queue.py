@@ -19,6 +19,7 @@ from hitl.review.shapes import Shape
 from twin.accounts.audit import Actor, actor_name
 from twin.registry.models import Slot
 from vision.boxes import iou
+from vision.images import read_image
 
 MOST_OPEN = 300  # mergeable items in a slot; past it the least useful go
 SAME_OBJECT_IOU = 0.6
@@ -57,25 +58,25 @@ def offer(slot: Slot, capture: Capture, question: Question) -> Item:
         sample = store(slot, capture, picture)
         sample.reason = capture.reason or question.reason
         sample.save(update_fields=["reason"])
-        return _open(slot, question, sample, sample.camera)
+        return _open(slot, question, sample, sample.camera, fingerprint=picture.fingerprint)
 
 
 def enqueue(sample: Sample, question: Question) -> Item:
     """Queue a stored sample. If it repeats an item, that item is returned."""
     slot = sample.slot
-    earlier = (
-        sample.items.filter(closed=None).first()
-        or _with_key(slot, question)
-        or _near_duplicate(slot, sample.camera, bytes(sample.fingerprint), sample.shapes, question)
-    )
-    return _repeat(earlier, question) if earlier else _open(slot, question, sample, sample.camera)
+    if earlier := sample.items.filter(closed=None).first() or _with_key(slot, question):
+        return _repeat(earlier, question)
+    fingerprint = pictures.fingerprint(read_image(sample.path)) if question.mergeable else b""
+    if earlier := _near_duplicate(slot, sample.camera, fingerprint, sample.shapes, question):
+        return _repeat(earlier, question)
+    return _open(slot, question, sample, sample.camera, fingerprint=fingerprint)
 
 
 def refer(slot: Slot, url: str, question: Question, camera: str = "", cover: Capture | None = None) -> Item:
     """Queue something that is answered on another page, which then calls ``close_items``."""
     if earlier := _with_key(slot, question):
         return _repeat(earlier, question)
-    return _open(slot, question, cover and store(slot, cover), camera, url)
+    return _open(slot, question, cover and store(slot, cover), camera, url=url)
 
 
 @transaction.atomic
@@ -115,7 +116,7 @@ def _near_duplicate(
     current = Q(closed=None) | Q(closed__gt=timezone.now() - timedelta(seconds=question.quiet_s))
     others = Item.objects.filter(current, **slot.fields, camera=camera, reason=question.reason, mergeable=True, url="")
     focus = np.array([shape.box for shape in shapes if shape.focus])
-    for pk, other_fingerprint, marks in others.values_list("pk", "sample__fingerprint", "sample__marks"):
+    for pk, other_fingerprint, marks in others.values_list("pk", "fingerprint", "sample__marks"):
         other_focus = np.array([mark["box"] for mark in marks if mark.get("focus")])
         if len(focus) and len(other_focus):
             same = bool((iou(focus, other_focus).max(axis=1) >= SAME_OBJECT_IOU).all())
@@ -136,7 +137,9 @@ def _repeat(item: Item, question: Question) -> Item:
     return Item.objects.filter(pk=item.pk).first() or item
 
 
-def _open(slot: Slot, question: Question, sample: Sample | None, camera: str, url: str = "") -> Item:
+def _open(
+    slot: Slot, question: Question, sample: Sample | None, camera: str, *, url: str = "", fingerprint: bytes = b""
+) -> Item:
     if question.mergeable:
         _make_room(slot)
     try:
@@ -151,6 +154,7 @@ def _open(slot: Slot, question: Question, sample: Sample | None, camera: str, ur
                 usefulness=question.usefulness,
                 key=question.key,
                 data=dict(question.data),
+                fingerprint=fingerprint if question.mergeable else b"",
                 mergeable=question.mergeable,
                 essential=question.essential,
             )

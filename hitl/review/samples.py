@@ -75,7 +75,6 @@ def store(slot: Slot, capture: Capture, picture: pictures.Picture | None = None)
         pinned=capture.pinned,
         file=file,
         digest=digest_of(picture),
-        fingerprint=picture.fingerprint,
         width=picture.size_wh[0],
         height=picture.size_wh[1],
         size_bytes=len(picture.data),

@@ -26,7 +26,7 @@ export class Desk {
   open: Open | null = null;
   private following: number | null = null;
   private readonly answered: number[] = [];
-  private busy = false;
+  busy = false;
   private renewed = 0;
 
   constructor(

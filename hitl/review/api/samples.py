@@ -72,7 +72,7 @@ class Library(ReviewView, GenericAPIView[Sample]):
     def get_queryset(self) -> QuerySet[Sample]:
         if not self.kwargs:
             return super().get_queryset()
-        return reviewable(Sample, workshop_or_404(self.kwargs["workshop"]), self.request.user).defer("fingerprint")
+        return reviewable(Sample, workshop_or_404(self.kwargs["workshop"]), self.request.user)
 
 
 class SampleList(Library, ListAPIView[Sample]):

@@ -89,8 +89,7 @@ class Migration(migrations.Migration):
                 ("held_out", models.BooleanField(default=False)),
                 ("pinned", models.BooleanField(default=False)),
                 ("file", models.CharField(max_length=50)),
-                ("digest", models.CharField(db_index=True, max_length=64)),
-                ("fingerprint", models.BinaryField()),
+                ("digest", models.CharField(max_length=64)),
                 ("width", models.PositiveIntegerField()),
                 ("height", models.PositiveIntegerField()),
                 ("size_bytes", models.PositiveIntegerField()),
@@ -153,6 +152,7 @@ class Migration(migrations.Migration):
                 ("usefulness", models.FloatField(default=0.5)),
                 ("key", models.CharField(blank=True, max_length=100)),
                 ("data", models.JSONField(default=dict, encoder=django.core.serializers.json.DjangoJSONEncoder)),
+                ("fingerprint", models.BinaryField(default=b"")),
                 ("mergeable", models.BooleanField(default=True)),
                 ("essential", models.BooleanField(default=False)),
                 ("repeats", models.PositiveIntegerField(default=1)),
@@ -244,6 +244,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="sample",
             index=models.Index(fields=["workshop", "task", "subject", "key"], name="samples_by_key"),
+        ),
+        migrations.AddIndex(
+            model_name="sample",
+            index=models.Index(fields=["workshop", "task", "subject", "digest"], name="samples_by_digest"),
         ),
         migrations.AddIndex(
             model_name="item",
