@@ -39,7 +39,7 @@ def pets(folder: Path) -> list[Sample]:
 
 
 if __name__ == "__main__":
-    seconds = seconds_each(__doc__, 75)
+    seconds = seconds_each(__doc__, 60)
     print("| variant | steps | CPU, ms | AP50 | AP50–95 |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         frames = pets(Path(scratch))

@@ -1,6 +1,6 @@
 """The gesture detector's studies, at equal CPU time: dense blocks, the number of pictures, and lighting.
 
-Scores are on the validation and test pictures together; no checkpoint is chosen on them, and F1 is at its best.
+Scores are on the validation pictures; no checkpoint is chosen on them, and F1 is at its best.
 """
 
 from dataclasses import replace
@@ -10,7 +10,7 @@ import cv2
 from benchmarks.detect import DATA
 from benchmarks.studies.trials import seconds_each, trained
 from vision.detection.evaluation import SCORED_FROM, average_precision, tally
-from vision.detection.gestures import THRESHOLDS
+from vision.detection.gestures import THRESHOLDS, three_parts
 from vision.detection.recipes import GESTURES
 from vision.images import read_image
 from vision.labels.dataset import Dataset
@@ -27,10 +27,9 @@ VARIANTS = {
 }
 
 if __name__ == "__main__":
-    seconds = seconds_each(__doc__, 120)
+    seconds = seconds_each(__doc__, 90)
     whole = read_labels(DATA / "gestures")
-    apart = [sample for sample in whole.samples if sample.held_out]
-    learning = [sample for sample in whole.samples if not sample.held_out]
+    learning, apart, _ = three_parts(whole.samples)
     images = [read_image(sample.path) for sample in apart]
     print("| variant | pictures | steps | CPU, ms | F1 | mAP50 | dim, ×0.3 | bright, ×1.8 |\n" + "|---" * 8 + "|")
     for title, (recipe, every) in VARIANTS.items():
