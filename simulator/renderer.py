@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from simulator.bodies import Bodies
+from simulator.coats import coat_outfit
 from simulator.figures import draw_figure, draw_shadow
 from simulator.outfits import ENDS, outfit
 from simulator.scenery import Background, Scenery
@@ -21,10 +22,13 @@ GRAIN_PX = 1 << 20
 
 
 class Renderer:
-    """The empty scene is drawn once for each size. Threads may share a renderer. ``seed`` chooses the clothes."""
+    """The empty scene is drawn once for each size. Threads may share a renderer. ``seed`` chooses the clothes.
 
-    def __init__(self, scenery: Scenery, model: CameraModel, seed: int = 0) -> None:
-        self._scenery, self._model, self._seed = scenery, model, seed
+    The last ``coats`` of the bodies are drawn as coats on stands.
+    """
+
+    def __init__(self, scenery: Scenery, model: CameraModel, seed: int = 0, coats: int = 0) -> None:
+        self._scenery, self._model, self._seed, self._coats = scenery, model, seed, coats
         self._view = lru_cache(maxsize=3)(self._look)
 
     def render(self, bodies: Bodies, size_wh: Size | None = None, time: float = 0.0) -> Image:
@@ -63,7 +67,8 @@ class Renderer:
         figures, light = [], (model.axes @ sun).astype(np.float32)
         for at in order:
             ends = np.column_stack([model.project(points[at]), depths_m[at]]).reshape(-1, 2, 3)
-            figures.append(draw_figure(picture, depth_m, ends, focal_px, outfit(self._seed, int(people[at])), light))
+            worn = coat_outfit() if people[at] >= len(bodies.xy) - self._coats else outfit(self._seed, int(people[at]))
+            figures.append(draw_figure(picture, depth_m, ends, focal_px, worn, light))
         # A sensor's grain tells a live picture of an empty room from a frozen one.
         start = round(time * 1000) * 7919 % GRAIN_PX
         cv2.add(picture, _grain(picture.size)[start : start + picture.size].reshape(picture.shape), picture)

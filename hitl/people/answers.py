@@ -1,6 +1,5 @@
 """What a reviewer is asked about a frame of people, and what follows from the answer."""
 
-import time
 from contextlib import suppress
 
 import numpy as np
@@ -88,5 +87,5 @@ def take_answer(submission: Submission) -> str | None:
 
 def _detected_now(workshop: str, camera: str) -> Floats:
     """In shares of the picture."""
-    pictures = reel(workshop, camera, time.time())
+    pictures = reel(workshop, camera)
     return np.vstack([np.zeros((0, 4)), *(boxes_of(each)[:, :4] / (each.size_wh * 2) for each in pictures)])

@@ -26,7 +26,7 @@ class PeopleConfig(AppConfig):
     name = "hitl.people"
 
     def ready(self) -> None:
-        from hitl.people import answers, judging, lessons, reports, scoring, steward
+        from hitl.people import answers, judging, lessons, opening, reports, scoring, steward
         from hitl.people.models import PERSON, Reason
         from hitl.review.kinds import ReviewKind, Tool, register_review
         from hitl.training.drift import Drift, register_drift
@@ -36,7 +36,7 @@ class PeopleConfig(AppConfig):
         from twin.live import hooks
         from twin.registry.kinds import Kind, register_kind
         from twin.registry.models import Task
-        from vision.detection.detector import SHIPPED_PEOPLE_MODEL, Detector
+        from vision.detection.detector import SHIPPED_PEOPLE_MODEL
         from vision.detection.foreign import import_yolo
         from vision.detection.recipes import FITTED_LOSS
 
@@ -44,7 +44,7 @@ class PeopleConfig(AppConfig):
             Kind(
                 Task.PEOPLE,
                 Role.SAFETY,
-                check=Detector,
+                check=opening.check_detector,
                 shipped=SHIPPED_PEOPLE_MODEL,
                 measures=MEASURES,
                 import_onnx=import_yolo,

@@ -1,17 +1,25 @@
 """What in a picture is worth a person's look: a doubtful box, or none where the other cameras see someone."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from twin.alarms.pictures import pixels_of
 from twin.engine import Tick
+from twin.live.cameras import Picture
+from twin.suppressions.likeness import cut_out
 from twin.tracking.bodies import SHIN_M
 from twin.tracking.coverage import Coverage
 from twin.tracking.fusion import CHEST_M
 from vision.arrays import Floats
 from vision.boxes import areas, intersections
 from vision.camera import CameraModel
+from vision.detection.variety import novelty, thumbnail
+from vision.images import resize
 
 SURE_SCORE = 0.5
 JUST_FOUND_S = 0.5
+MOST_COMPARED, STIR_CELLS = 5, (16, 16)
 TALL_M, RADIUS_M = 1.75, 0.25
 SMALLEST_SHARE = 0.04  # of the picture's height: no one expects a smaller person to be found
 OUTLINE = np.array(
@@ -23,6 +31,13 @@ def doubtful(boxes: Floats) -> Floats:
     """The doubtful ones, but for those that lie in a sure one."""
     weak, sure = boxes[boxes[:, 4] < SURE_SCORE, :4], boxes[boxes[:, 4] >= SURE_SCORE, :4]
     return weak[intersections(weak, sure).max(axis=1, initial=0) < 0.5 * areas(weak)]
+
+
+def never_stirs(pictures: Sequence[Picture], box: Floats) -> bool:
+    """Whether all inside a box, in shares of the picture, stays the same: a worker keeps only the head still."""
+    images = [pixels_of(each) for each in pictures[:: len(pictures) // MOST_COMPARED + 1]]
+    greys = [thumbnail(resize(cut_out(image, box.tolist()), STIR_CELLS)) for image in images if image is not None]
+    return len(greys) > 1 and all(novelty(grey, greys[:1]) == 0 for grey in greys[1:])
 
 
 def unseen(camera: str, model: CameraModel, coverage: Coverage, boxes: Floats, tick: Tick) -> dict[int, list[float]]:

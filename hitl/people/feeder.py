@@ -8,7 +8,7 @@ import numpy as np
 from django.utils import timezone
 
 from hitl.people.captures import among, boxes_of, capture, suppressed
-from hitl.people.doubts import doubtful, unseen
+from hitl.people.doubts import doubtful, never_stirs, unseen
 from hitl.people.models import Reason, Tuning, slot_of
 from hitl.people.reels import KEPT_S
 from hitl.people.stakeout import ASK_AGAIN_S, Stakeout, Suspect
@@ -76,7 +76,7 @@ class Feeder:
         camera, picture, now = self._cameras[slug], pictures[-1], ticks[-1].time
         if picture.time - camera.looked >= LOOK_EVERY_S:
             camera.looked = picture.time
-            self._ask_about_suspects(slug, picture, now)
+            self._ask_about_suspects(slug, pictures, now)
             self._ask_about_doubts(slug, picture, now)
             self._ask_about_misses(slug, picture, min(ticks, key=lambda tick: abs(tick.time - picture.time)))
         while camera.waiting and now - camera.waiting[0].picture.time >= LATER_FRAMES_S:
@@ -86,8 +86,8 @@ class Feeder:
             if each.suspect:
                 each.suspect.item = item.pk
 
-    def _ask_about_suspects(self, slug: str, picture: Picture, now: float) -> None:
-        camera, boxes = self._cameras[slug], boxes_of(picture)[:, :4]
+    def _ask_about_suspects(self, slug: str, pictures: tuple[Picture, ...], now: float) -> None:
+        camera, picture, boxes = self._cameras[slug], pictures[-1], boxes_of(pictures[-1])[:, :4]
         for suspect in camera.stakeout.due(now):
             place = suspect.still.box[None] * (picture.size_wh * 2)
             if not (camera.may_ask(Reason.SUSPECT, now) and among(place, boxes).any()):
@@ -99,7 +99,8 @@ class Feeder:
                 suspect.ask_after = now + KEPT_S
                 continue
             suspect.ask_after = now + ASK_AGAIN_S
-            usefulness = 0.5 + 0.3 * suspect.still.stillness + 0.1 * (suspect.person is not None)
+            usefulness = 0.3 + 0.1 * suspect.still.stillness + 0.1 * (suspect.person is not None)
+            usefulness += 0.4 * never_stirs(pictures, suspect.still.box)
             camera.ask(_Waiting(picture, [own.tolist()], Question(Reason.SUSPECT, round(usefulness, 2)), suspect))
 
     def _ask_about_doubts(self, slug: str, picture: Picture, now: float) -> None:

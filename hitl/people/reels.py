@@ -1,5 +1,7 @@
 """Each camera's pictures of the last few seconds, so that a question can show what came before and after."""
 
+import time
+
 from twin.live.cameras import Picture, latest_picture
 
 KEPT_S = 9.0
@@ -10,8 +12,9 @@ NEIGHBOURS_A_SIDE = 2
 _reels: dict[tuple[str, str], tuple[Picture, ...]] = {}
 
 
-def reel(workshop: str, camera: str, now: float) -> tuple[Picture, ...]:
+def reel(workshop: str, camera: str, now: float | None = None) -> tuple[Picture, ...]:
     """Only pictures that a healthy camera took, and that a detector searched."""
+    now = time.time() if now is None else now
     pictures, newest = _reels.get((workshop, camera), ()), latest_picture(workshop, camera)
     if newest and newest.status == "ok" and newest.searched and not (pictures and pictures[-1] is newest):
         pictures = (*pictures, newest)

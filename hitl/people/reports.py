@@ -1,7 +1,5 @@
 """Frames that a person pointed at: by "this is wrong", or by marking an alarm false."""
 
-import time
-
 from hitl.people.captures import capture, moment
 from hitl.people.models import Reason, slot_of
 from hitl.people.reels import reel
@@ -61,7 +59,7 @@ def _about_alarm(alarm: Alarm, camera: Camera, original: Picture | None, reason:
 def live_pictures(workshop: Workshop, camera: Camera) -> tuple[Picture, ...]:
     if not camera.counts_people:
         raise InputError("This camera does not count people, so the person detector has nothing to learn from it.")
-    if pictures := reel(workshop.slug, camera.slug, time.time()):
+    if pictures := reel(workshop.slug, camera.slug):
         return pictures
     raise InputError("The camera has sent no usable picture in the last few seconds.")
 

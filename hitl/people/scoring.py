@@ -9,6 +9,7 @@ from django.db.models import Count, Max, Q, QuerySet
 from django.db.models.functions import TruncMonth
 
 from hitl.people.captures import FOUND_SCORE, among
+from hitl.people.judging import MOST_LOST
 from hitl.people.lessons import Lesson, labelled, lessons, split
 from hitl.people.models import Reason
 from hitl.review.models import Labelled, Sample
@@ -22,7 +23,7 @@ from vision.detection.evaluation import HIT_IOU, average_precision, detect_all, 
 CERTAIN_SCORE = 0.6
 LEAST_A_CAMERA = 8  # people
 FURNITURE_SHARE = 0.25  # of a camera's frames with a box at one place
-MOST_RECALLED = 200
+MOST_RECALLED = 150
 MOST_A_MONTH = 600
 
 
@@ -43,8 +44,11 @@ def score(session: Session, folder: Path) -> dict[str, float]:
     if scores and (live_folder := session.live_folder) and live_folder != folder:
         live = Detector(live_folder)
         scores["worst_camera"] = _worst_change(held, found, _detect(session, live, held))
-        checked_frames = [each for each in (*part(session, "learn"), *held) if each.checked][-MOST_RECALLED:]
-        scores |= _forgotten(checked_frames, *(_detect(session, each, checked_frames) for each in (detector, live)))
+        frames, losses = [*part(session, "learn"), *held], []
+        for checked in (True, False):  # apart, so that sound labels of one kind do not hide spoiled ones of the other
+            kind = [each for each in frames if each.checked == checked][-MOST_RECALLED:]
+            losses.append(_forgotten(kind, *(_detect(session, each, kind) for each in (detector, live))))
+        scores |= min(losses, key=lambda loss: (loss["lost"] <= MOST_LOST, loss["kept"]))
     return scores
 
 
@@ -111,4 +115,4 @@ def _forgotten(frames: Sequence[Lesson], found: Sequence[Detections], live: Sequ
         furniture = (repeats >= max(3, FURNITURE_SHARE * len(same_camera))) & ~among(boxes, frame.sample.xyxy, HIT_IOU)
         total += int((~furniture).sum())
         lost += int((~furniture & ~among(boxes, new.xyxy[new.scores >= FOUND_SCORE], HIT_IOU)).sum())
-    return {"lost": lost, "kept": round(1 - lost / total, 4)} if total else {}
+    return {"lost": lost, "kept": round(1 - lost / max(total, 1), 4)}

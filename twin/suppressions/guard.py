@@ -7,9 +7,8 @@ import numpy as np
 
 from twin.suppressions.likeness import Likeness, Look, cut_out
 from twin.suppressions.models import Pause, Suppression
-from twin.tracking.masks import SAME_IOU, Mask
+from twin.tracking.masks import Mask, own_boxes
 from vision.arrays import Floats, Image
-from vision.boxes import iou
 
 COUNTED_SCORE = 0.5  # a fainter box may be no one, and so explains no change
 CHANGED_S = 1.0  # someone who only passes is followed by the tracker meanwhile
@@ -36,8 +35,9 @@ class Guard:
 
     def check(self, image: Image, boxes: Floats, taken: float, now: float) -> None:
         """Take in a picture with its boxes and their scores, in shares of it."""
-        overlap = iou(self._box[None], boxes[:, :4])[0]
-        own = (overlap >= SAME_IOU) & (np.arange(len(boxes)) == overlap.argmax() if len(boxes) else True)
+        boxes = boxes[(boxes[:, 2:4] > boxes[:, :2]).all(axis=1)]
+        _, row = own_boxes(np.zeros(1, int), self._box[None], np.zeros(len(boxes), int), boxes[:, :4])
+        own = np.isin(np.arange(len(boxes)), row)
         others = boxes[~own & (boxes[:, 4] >= COUNTED_SCORE), :4]
         corner, size = np.tile(self._box[:2], 2), np.tile(self._box[2:] - self._box[:2], 2)
         look = self._likeness.look(cut_out(image, self._box.tolist()), (others - corner) / size)

@@ -24,7 +24,7 @@ OUTLIER = 6.0  # squared deviations, past which a box pulls no harder
 PROOF_M, PROOF_SUPPORT = 2.0, 0.75
 MASKED_SPREAD = 0.4**2 * ellipses.ROUND  # how well a hidden box places someone
 MASKED_PACE = 0.3  # of their speed, that someone keeps with each frame in which their box is hidden
-MASKED_MISSED_S = 0.4  # long enough to count as waiting, too short for a newcomer far off to be taken for them
+MASKED_MISSED_S = 1.0  # at most, so that no newcomer far off is taken for them
 CLEARED_AFTER_S = 0.7  # for another camera to find them
 
 

@@ -17,6 +17,7 @@ from twin.tracking.views import Views
 from vision.arrays import Floats, Ints
 
 SAME_IOU = 0.6
+TOP_IOU, TOP_SHARE = 0.75, 0.3  # of a box that shows only the object's top, and how much of it at least
 BEHIND = 0.25  # of the smaller of a person's box and a mask
 
 
@@ -26,6 +27,24 @@ class Mask:
     box: tuple[float, float, float, float]  # in shares of the picture
     until: float  # unless it is renewed: whoever vouches for it may have stopped
     clear_before: float = -np.inf  # pictures have shown the object alone since: whoever was last found before is gone
+
+
+def own_boxes(mask_camera: Ints, masks: Floats, box_camera: Ints, boxes: Floats) -> tuple[Ints, Ints]:
+    """The rows of the masks that have a box, and of their boxes. Someone in front may leave only an object's top."""
+    mask, box = overlapping(mask_camera, masks, box_camera, boxes)
+    whole, seen = masks[mask], boxes[box]
+    cut_at = seen[:, 3].clip(whole[:, 1] + TOP_SHARE * (whole[:, 3] - whole[:, 1]), whole[:, 3])
+    in_front = maxima(mask, seen[:, 3] - whole[:, 1], len(masks))[mask] > seen[:, 3] - whole[:, 1]
+    top = _iou(np.column_stack([whole[:, :3], cut_at]), seen)
+    fit = np.maximum(_iou(whole, seen), top * (in_front & (top >= TOP_IOU)))
+    best = np.flatnonzero(fit >= np.maximum(maxima(mask, fit, len(masks)), SAME_IOU)[mask])
+    best = best[np.unique(mask[best], return_index=True)[1]]
+    return mask[best], box[best]
+
+
+def _iou(a: Floats, b: Floats) -> Floats:
+    iou: Floats = 1 / (1 / share_inside(a, b).clip(1e-9) + 1 / share_inside(b, a).clip(1e-9) - 1)
+    return iou
 
 
 @dataclass
@@ -47,14 +66,9 @@ class Masks(Table):
         """The boxes that are left, and the masks that hid one. Masks on one object all take the same box."""
         if not len(self):
             return boxes, self
-        mask, box = overlapping(self.camera, self.rays, boxes.camera, boxes.rays)
-        own, other = self.rays[mask], boxes.rays[box]
-        iou = 1 / (1 / share_inside(own, other).clip(1e-9) + 1 / share_inside(other, own).clip(1e-9) - 1)
-        best = np.flatnonzero(
-            (iou >= np.maximum(maxima(mask, iou, len(self)), SAME_IOU)[mask]) & (time < self.until[mask])
-        )
-        best = best[np.unique(mask[best], return_index=True)[1]]
-        return boxes[np.bincount(box[best], minlength=len(boxes)) == 0], self[mask[best]]
+        live = self[time < self.until]
+        mask, box = own_boxes(live.camera, live.rays, boxes.camera, boxes.rays)
+        return boxes[np.bincount(box, minlength=len(boxes)) == 0], live[mask]
 
     def over(self, views: Views) -> tuple[Ints, Floats]:
         """The views that lie behind a mask, each with the earliest ``clear_before`` of those that it lies behind."""

@@ -1,6 +1,7 @@
 """Fitting the person detector to a workshop's library."""
 
 from collections import Counter
+from dataclasses import replace
 
 from django.conf import settings
 from django.utils.module_loading import import_string
@@ -10,6 +11,7 @@ from hitl.training.trainers import Session, Trained
 from vision.detection.fitting import fit_people
 
 CHECKED_WEIGHT = 3
+MOST_REPORTED = 50  # of the frames kept apart, in the model's own report; the judge sees them all
 FITTED_FROM = 10  # people in one camera's frames
 
 
@@ -17,6 +19,7 @@ def train(session: Session) -> Trained:
     """From the shipped model each time, so that no version's errors are handed on."""
     frames, people = part(session, "learn"), Counter[str]()
     samples = [each.sample for each in frames for _ in range(CHECKED_WEIGHT if each.checked else 1)]
+    samples += [replace(each.sample, held_out=True) for each in part(session, "score")[-MOST_REPORTED:]]
     fit_people(samples, session.folder, session.budget, rehearsal=import_string(settings.TWIN_REHEARSAL)())
     for each in frames:
         people[each.camera] += len(each.sample.xyxy)
