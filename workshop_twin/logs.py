@@ -27,6 +27,8 @@ LOGGING = {
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "axes": {"level": "ERROR"},  # it would log whatever was typed as a user name
+        "celery": {"level": "ERROR"},  # a traceback for each lost connection; it then says in one line that it retries
+        "celery.beat": {"level": "CRITICAL"},
         "channels_redis": {"level": "CRITICAL"},  # a traceback a second while Redis is away; the hub says it once
         "django": {"handlers": [], "level": "ERROR"},
         "pymodbus": {"level": "CRITICAL"},  # a line for every try while a PLC is away; its link says it once

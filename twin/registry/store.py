@@ -35,7 +35,7 @@ def keep(folder: Path) -> str:
         except OSError:
             if not target.is_dir():
                 raise
-    target.touch()  # keeps it from being cleared before its row is written
+    os.utime(target)  # keeps it from being cleared before its row is written
     return target.name
 
 
