@@ -54,6 +54,9 @@ def write_pictures(bench: Bench, folder: Path, count: int, rng: np.random.Genera
         look = number % WORKERS
         image, outlines = draw(bench, posture_at(script, rng.uniform(0, script.length_s), look), look, number)
         (path := folder / f"{number:05}.jpg").write_bytes(cv2.imencode(".jpg", image)[1].tobytes())
-        marks = [(name, bounding_box(corners), corners.astype("f4") if bench is ASSEMBLY else None) for name, corners in outlines]
+        marks = [
+            (name, bounding_box(corners), corners.astype("f4") if bench is ASSEMBLY else None)
+            for name, corners in outlines
+        ]
         pictures.append((path, marks, False))
     write_coco(collect(pictures, SEWING.steps * (bench is SEWING)), folder / "labels.json", f"Simulated: {bench.slug}")

@@ -6,7 +6,10 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -28,6 +31,9 @@ SHA256 = {
     HAND: "048edd3645c9bf7397d19a9f6e3a42957d6e414c9bea6598030a2e9b624156e6",
 }
 DOWNLOAD_TIMEOUT_S = 300
+STDERR = 2
+
+_loading, _greeted = threading.Lock(), threading.Event()
 
 
 def cache_folder() -> Path:
@@ -74,6 +80,20 @@ def _download(folder: Path) -> None:
                     Path(wheel.extract(member, scratch)).replace(folder / name)
 
 
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """LiteRT's first model prints a line to standard error, where commands put only their error. It has no switch."""
+    with _loading, Path(os.devnull).open("wb") as nowhere:
+        kept = os.dup(STDERR)
+        os.dup2(kept if _greeted.is_set() else nowhere.fileno(), STDERR)
+        try:
+            yield
+        finally:
+            os.dup2(kept, STDERR)
+            os.close(kept)
+            _greeted.set()
+
+
 @dataclass(frozen=True)
 class Crop:
     """A square of a picture, turned so that ``up`` points to its top. ``up`` reaches from its centre to its edge."""
@@ -97,7 +117,8 @@ class Model:
 
     def __init__(self, name: str) -> None:
         self._interpreter = Interpreter(model_content=model_bytes(name), num_threads=1)
-        self._interpreter.allocate_tensors()
+        with _quietly():
+            self._interpreter.allocate_tensors()
         (self._input,) = self._interpreter.get_input_details()
         self._outputs = self._interpreter.get_output_details()[:2]
         self.side_px = int(self._input["shape"][1])

@@ -1,5 +1,6 @@
 """Recordings with their actions marked: a ``segments.csv`` beside videos or ``.npz`` files of joints."""
 
+import os
 import re
 from collections import defaultdict
 from dataclasses import dataclass
@@ -25,7 +26,7 @@ COLUMNS = {
     "subject": ("person", "worker", "人员"),
 }
 IDLE_NAMES = {IDLE, "空闲"}
-MAX_NAME = 100
+MAX_NAME, MAX_PATH = 100, 1000
 
 
 @dataclass(frozen=True)
@@ -70,17 +71,26 @@ def _listed_clips(table: Path, fps: float) -> list[Clip]:
     spellings = dict.fromkeys(IDLE_NAMES, IDLE)
     marked: dict[Path, list[tuple[Segment, Row]]] = defaultdict(list)
     for row in rows:
-        named = table.parent / row.text("file").replace("\\", "/")
-        paths = by_name[named.name.casefold()]
-        if len(paths := [named] if named in paths or (not paths and named.is_file()) else paths) != 1:
-            raise InputError("Line %(line)s: there is no file “%(name)s”.", line=row.line, name=row.text("file")[:200])
+        path = _named_file(row, table.parent, by_name)
         if not 0 < len(action := " ".join(row.text("action").split())) <= MAX_NAME:
             raise InputError("Line %(line)s: name the action, in up to %(most)s letters.", line=row.line, most=MAX_NAME)
         segment = Segment(_seconds(row, "start"), _seconds(row, "end"), spellings.setdefault(action.casefold(), action))
         if not 0 <= segment.start < segment.end:
             raise InputError("Line %(line)s: a segment starts at zero or later, and ends after that.", line=row.line)
-        marked[paths[0]].append((segment, row))
+        marked[path].append((segment, row))
     return [_clip(path, sorted(pairs, key=lambda pair: pair[0].start), fps) for path, pairs in marked.items()]
+
+
+def _named_file(row: Row, folder: Path, by_name: dict[str, list[Path]]) -> Path:
+    """By its path, or else by its name alone, as tables are often made on another machine."""
+    name = row.text("file").replace("\\", "/")[:MAX_PATH]
+    if os.path.isfile(named := folder / name):  # noqa: PTH113 - Path.is_file raises on an overlong name
+        return named
+    if not (paths := by_name.get(named.name.casefold())):
+        raise InputError("Line %(line)s: there is no file “%(name)s”.", line=row.line, name=name)
+    if len(paths) > 1:
+        raise InputError("Line %(line)s: “%(name)s” is in several folders. Give its path.", line=row.line, name=name)
+    return paths[0]
 
 
 def _seconds(row: Row, column: str) -> float:

@@ -25,15 +25,15 @@ class Standardised(nn.Module):
 
     def __init__(self, *shape: int) -> None:
         super().__init__()
-        self.register_buffer("mean", torch.zeros(shape).flatten())
-        self.register_buffer("deviation", torch.ones(shape).flatten())
+        self.register_buffer("mean", torch.zeros(shape))
+        self.register_buffer("deviation", torch.ones(shape))
 
     def fit(self, rows: Tensor, groups: int) -> None:
         """Each of ``groups`` runs of numbers has one unit. A number that hardly varies is not blown up into noise."""
         self.mean.copy_(rows.nanmean(0).nan_to_num())
         variances = (rows - self.mean).square().nanmean(0).view(groups, -1)
         usual = variances.nanmedian(1, keepdim=True).values.nan_to_num(1.0)
-        self.deviation.copy_(((variances.nan_to_num() + usual) / 2).sqrt().clamp(min=1e-4).flatten())
+        self.deviation.copy_(((variances.nan_to_num() + usual) / 2).sqrt().clamp(min=1e-4).view_as(self.mean))
 
     def forward(self, rows: Tensor) -> Tensor:
         return ((rows - self.mean) / self.deviation).nan_to_num().clamp(-OUTLIER, OUTLIER)
@@ -61,9 +61,8 @@ class Attention(nn.Module):
         self.heads = nn.ModuleList(nn.Linear(PLACES * TOOL_WIDTH, width) for width in (WIDTH, classes))
         self.into, self.out_of = Fusion(WIDTH), Fusion(classes)
 
-    def forward(self, tools: Tensor, kept: Tensor | None) -> list[Tensor]:
-        features = self.standardised(tools.flatten(-2)).view_as(tools)
-        features = self.convolution(features if kept is None else features * kept).relu().flatten(-2)
+    def forward(self, tools: Tensor) -> list[Tensor]:
+        features = self.convolution(tools).relu().flatten(-2)
         return [head(nn.functional.dropout(features, DROPOUT, self.training)) for head in self.heads]
 
 
@@ -80,17 +79,17 @@ class ActionNetwork(nn.Module):
         self.dense = nn.Sequential(*layers) if spec.variant == "frame" else nn.Identity()
         self.scores = nn.Linear(WIDTH, len(spec.classes))
 
-    def forward(self, postures: Tensor, tools: Tensor, state: Tensor, kept: Tensor | None = None) -> list[Tensor]:
-        """Logits and the next state. Inputs are steps × streams × …; ``kept`` drops tool features in training."""
+    def forward(self, postures: Tensor, tools: Tensor, state: Tensor) -> list[Tensor]:
+        """Logits and the next state. Inputs are steps × streams × …, and the tools are already standardised."""
         numbers = self.standardised(postures)
         if not self.gru:  # speeds would tell it of other frames
             numbers = numbers * (torch.arange(numbers.shape[-1], device=numbers.device) < numbers.shape[-1] // 2)
         values = nn.functional.dropout(self.lift(numbers), DROPOUT, self.training)
         if self.attention:
-            a_in, a_out = self.attention(tools, kept)
+            a_in, a_out = self.attention(tools)
             values = self.attention.into.fuse(values, a_in)
         if self.gru:
-            values, state = self.gru(values, state)
+            values, state = self.gru(values, state.to(values.dtype))
         logits = self.scores(nn.functional.dropout(self.dense(values), DROPOUT, self.training))
         return [self.attention.out_of.fuse(logits, a_out) if self.attention else logits, state]
 
@@ -101,10 +100,8 @@ class Deployed(nn.Module):
         self.network = network
 
     def forward(self, postures: Tensor, tools: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        logits, state = self.network(postures, tools, state)
-        if self.network.spec.needs_person:
-            idle = torch.arange(logits.shape[-1], device=logits.device) == 0
-            logits = torch.where(postures.isnan().all(-1, keepdim=True), idle * 20.0, logits)
+        attention = self.network.attention
+        logits, state = self.network(postures, attention.standardised(tools) if attention else tools, state)
         return logits.softmax(-1), state
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from vision.actions.absence import Absence
 from vision.actions.postures import Postures
 from vision.actions.sight import Eyes, Sight
 from vision.actions.spec import ENCODER_FILE, NETWORK_FILE, ActionSpec
@@ -27,6 +28,7 @@ class Recogniser:
 
     def forget(self) -> None:
         self._postures = Postures(self.spec)
+        self._absence = Absence(self.spec.absent_s)
         self._inputs = {each.name: np.zeros(each.shape, np.float32) for each in self._session.get_inputs()}
 
     def eyes(self) -> Eyes:
@@ -40,7 +42,7 @@ class Recogniser:
         if "tools" in self._inputs:
             self._inputs["tools"][:] = np.nan if sight.tools is None else sight.tools
         probabilities, self._inputs["state"] = self._session.run(None, self._inputs)
-        return np.asarray(probabilities[0, 0])
+        return self._absence.overrule(probabilities[0, 0], sight.person)
 
     def over(self, trace: Trace, source: Path) -> Iterator[Floats]:
         """The probabilities at each step of a whole recording."""

@@ -56,9 +56,14 @@ def judge(takes: Sequence[Take], probabilities: Sequence[Floats], spec: ActionSp
     return score_segments(zip((take.truth for take in takes), found, strict=True)) | {"timelines": timelines}
 
 
-def evaluate(folder: Path, clips: Sequence[Clip], cache: Path | None = None) -> dict[str, Any]:
-    """A model's scores on clips, as its report's ``held_out`` has them."""
+def predict(folder: Path, clips: Sequence[Clip], cache: Path | None = None) -> tuple[list[Take], list[Floats]]:
+    """Each clip's probabilities, step by step."""
     recogniser = Recogniser(folder)
     traces = Tracing(recogniser.encoder_file, hands=recogniser.spec.hands, cache=cache).run(clips, Budget(1e9))
-    probabilities = [np.array(list(recogniser.over(trace, clip.path))) for clip, trace in traces.items()]
-    return judge([Take(*each) for each in traces.items()], probabilities, recogniser.spec)
+    takes = [Take(*each) for each in traces.items()]
+    return takes, [np.array(list(recogniser.over(take.trace, take.clip.path))) for take in takes]
+
+
+def evaluate(folder: Path, clips: Sequence[Clip], cache: Path | None = None) -> dict[str, Any]:
+    """A model's scores on clips, as its report's ``held_out`` has them."""
+    return judge(*predict(folder, clips, cache), ActionSpec.read(folder))

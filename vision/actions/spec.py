@@ -35,7 +35,7 @@ class ActionSpec(BaseModel, frozen=True):
     from_video: bool  # or else from files of another sensor's joints
     hands: bool = False
     evidence: float = Field(5.0, gt=0)  # the log odds, summed over steps, that a new action must gather
-    needs_person: bool = True  # false when the clips showed work with no readable joints
+    absent_s: float | None = None  # with no joints for longer than this, the station is idle
     idle_is_marked: bool = False  # the clips' segments named it, rather than leaving gaps
 
     @classmethod

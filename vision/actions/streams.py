@@ -26,7 +26,7 @@ SKEW = 0.07  # the point of view,
 BUILD = 0.04  # the person's build, and
 SHIFT = 0.15  # where they stand, these two as shares of the skeleton's spread
 SLOW_CAMERA = 0.15
-STRANGER = 0.7  # how much of the difference between two segments of one action is added to the tool features
+SOME_STEPS = 6
 REDRAW = 0.15  # how often a stream's variation is drawn afresh, each batch
 
 
@@ -39,8 +39,7 @@ class Batch(NamedTuple):
     """Steps × streams × …"""
 
     postures: Floats
-    tools: Floats  # NaN for a trace that has none
-    strangers: Floats  # for each stream, to add to its tools: what another person or place would change
+    rows: Ints  # of the lessons' steps, laid end to end
     labels: Ints
 
 
@@ -53,17 +52,13 @@ class Piece:
 
 
 class Streams:
-    def __init__(self, lessons: Sequence[Lesson], spec: ActionSpec, channels: tuple[int, int], count: int) -> None:
-        """``channels`` is the shape of a step's tool features."""
+    def __init__(self, lessons: Sequence[Lesson], spec: ActionSpec, count: int) -> None:
         self._rng = np.random.default_rng(0)
         self._joints = np.concatenate([lesson.trace.joints for lesson in lessons])
         self._labels = np.concatenate([lesson.labels for lesson in lessons])
-        self._tools = np.full((len(self._labels), *channels), np.nan, np.float16)
         self._pieces: list[Piece] = []
         at = 0
         for trace, labels in lessons:
-            if trace.tools is not None and channels[1]:
-                self._tools[at : at + len(trace)] = trace.tools
             edges = [0, *(np.flatnonzero(np.diff(labels)) + 1).tolist(), len(labels)]
             self._pieces += [Piece(at + a, at + b, b < len(labels), len(edges) == 2) for a, b in pairwise(edges)]
             at += len(trace)
@@ -72,7 +67,6 @@ class Streams:
         places = np.ma.array(self._joints[..., :-1], mask=np.repeat(self._joints[..., -1:] < SEEN, spec.dimensions, -1))
         self._middle = places.mean(axis=(0, 1)).filled(0)
         self._spread = float(np.ma.filled(np.ma.median(places.std(axis=1)), 0))
-        self._usual_tools = np.stack([_mean(self._tools[piece.start : piece.end]) for piece in self._pieces])
         self._postures = Postures(spec, count)
         self._walks = [self._walk() for _ in range(count)]
         self._looks = [self._look(spec) for _ in range(count)]
@@ -86,24 +80,27 @@ class Streams:
         joints = self._between(at)
         joints = _mixed(joints, self._joints[origin.astype(int)], glide, fallback=joints)
         self._looks = [self._look(self._spec) if self._rng.random() < REDRAW else look for look in self._looks]
-        skews, shifts, strides, strangers = map(np.stack, zip(*self._looks, strict=True))
+        skews, shifts, strides = map(np.stack, zip(*self._looks, strict=True))
         joints[..., :-1] = (joints[..., :-1] - self._middle) @ skews + self._middle + shifts
         joints[(self._step + np.arange(steps)[:, None]) % strides > 0] = 0
         self._step += steps
-        return Batch(self._postures.push(joints), self._tools[nearest], strangers, self._labels[nearest])
+        return Batch(self._postures.push(joints), nearest, self._labels[nearest])
+
+    def alike(self) -> Ints:
+        """The rows of some steps from each of two segments of one action."""
+        pair = self._rng.choice(self._by_action[self._rng.integers(len(self._by_action))], 2)
+        return np.array([self._rng.integers(self._pieces[n].start, self._pieces[n].end, SOME_STEPS) for n in pair])
 
     def _between(self, at: Floats) -> Floats:
         before, after = (self._joints[rounded(at).astype(int)] for rounded in (np.floor, np.ceil))
         return _mixed(before, after, at % 1, fallback=self._joints[at.round().astype(int)])
 
-    def _look(self, spec: ActionSpec) -> tuple[Floats, Floats, int, Floats]:
+    def _look(self, spec: ActionSpec) -> tuple[Floats, Floats, int]:
         normal = self._rng.normal
         skew = np.eye(spec.dimensions) + normal(0, SKEW, (spec.dimensions, spec.dimensions))
         shift = normal(0, SHIFT, spec.dimensions) + normal(0, BUILD, (spec.joints, spec.dimensions))
         stride = int(self._rng.integers(2, 4)) if self._rng.random() < SLOW_CAMERA else 1
-        alike = self._by_action[self._rng.integers(len(self._by_action))]
-        stranger = np.nan_to_num(np.subtract(*self._usual_tools[self._rng.choice(alike, 2)]))
-        return skew, shift * self._spread, stride, STRANGER * stranger
+        return skew, shift * self._spread, stride
 
     def _walk(self) -> Iterator[tuple[float, int, float]]:
         """For each step: where in the clips it is, the place before the last splice, and how much of that is left."""
@@ -128,9 +125,3 @@ class Streams:
 def _mixed(a: Floats, b: Floats, share_of_b: Floats, fallback: Floats) -> Floats:
     both_seen = np.minimum(a[..., -1:], b[..., -1:]) >= SEEN
     return np.where(both_seen, a + (b - a) * share_of_b[..., None, None].astype(np.float32), fallback)
-
-
-def _mean(rows: Floats) -> Floats:
-    """Of what is not missing."""
-    some = rows[:: len(rows) // 16 + 1].astype(np.float32)
-    return np.asarray(np.ma.masked_invalid(some).mean(axis=0).filled(np.nan), np.float32)

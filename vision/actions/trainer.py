@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from vision.actions.absence import longest_absence_s
 from vision.actions.clips import Clip
 from vision.actions.encoders import imagenet_encoder
 from vision.actions.fitting import fit, new_network, probabilities_of
@@ -26,11 +27,10 @@ MAX_CLASSES = 200
 READING_SHARE = 0.55  # of the time, at most
 WRAP_UP_S = 6  # kept back for export and scoring
 FIRST_STAGE_SHARE = 0.55  # of training, before the scored clips are learned too
-LEAST_STEPS, MOST_STEPS, STEPS_A_MINUTE = 900, 8000, 80  # the last for each minute of clips
+LEAST_STEPS, MOST_STEPS, STEPS_A_MINUTE = 600, 8000, 60  # the last for each minute of clips
 EVIDENCES = (3.0, 4.0, 5.0, 6.5, 8.0, 12.0, 16.0)
 PROMPT_S = 0.6  # announcing later than this costs an evidence level
 COST_A_SECOND = 0.15
-UNREADABLE_SHARE = 0.02  # with more of the work done out of sight, an empty view need not mean idle
 
 
 def train_actions(clips: Sequence[Clip], folder: Path, budget: Budget, recipe: Recipe | None = None) -> dict[str, Any]:
@@ -125,8 +125,8 @@ def _spec(
                 file=take.clip.path,
                 other=takes[0].clip.path.name,
             )
-    at_work = np.concatenate([trace.person[labels > 0] for trace, labels in _lessons(learning, classes)])
-    if not at_work.any() and not has_tools:
+    work = [trace.person[labels > 0] for trace, labels in _lessons(learning, classes)]
+    if not any(seen.any() for seen in work) and not has_tools:
         raise InputError("No joints could be read in the marked segments. Check the camera's view.")
     return ActionSpec(
         variant="gru" if recipe.variant == "attention" and not has_tools else recipe.variant,
@@ -135,7 +135,7 @@ def _spec(
         dimensions=first.joints.shape[2] - 1,
         from_video=first.from_video,
         hands=recipe.hands and first.from_video,
-        needs_person=bool((~at_work).sum() < UNREADABLE_SHARE * len(at_work)),
+        absent_s=longest_absence_s((~seen for seen in work), sum(map(len, work))),
         idle_is_marked=any(segment.action == IDLE for take in takes for segment in take.clip.segments),
     )
 
