@@ -49,6 +49,17 @@ class _Finding:
         return ("pass", "review", "fail").index(self.verdict), self.reason != "unsure", tie
 
 
+def doubt(label: str, opinion: Opinion, anomaly: float | None, thresholds: Thresholds) -> Reason:
+    """Why the likeliest class cannot be the verdict, if it cannot."""
+    if opinion.blurred:
+        return "blurred"
+    looks_good = anomaly is not None and anomaly <= thresholds.max_anomaly
+    is_like_its_class = looks_good if label == GOOD else opinion.novelty <= 1
+    if not is_like_its_class:
+        return "unsure" if looks_good else "unknown"
+    return "unsure" if opinion.probabilities.max() < thresholds.min_confidence else ""
+
+
 class Inspector:
     """Calls from several threads run side by side."""
 
@@ -99,13 +110,8 @@ class Inspector:
         log_odds = difference.good_log_odds * (np.array(self.classes) == GOOD) if difference else 0.0
         opinion = self._classifier(features.statistics, log_odds)
         label = self.classes[int(opinion.probabilities.argmax())]
-        reason: Reason = exposure_fault(pixels, self._exposure_limits) or ("blurred" if opinion.blurred else "")
-        if not reason:
-            looks_good = difference is not None and difference.anomaly <= thresholds.max_anomaly
-            if not looks_good and (label == GOOD or opinion.novelty > 1):
-                reason = "unknown"
-            elif opinion.probabilities.max() < thresholds.min_confidence or (label != GOOD and opinion.novelty > 1):
-                reason = "unsure"
+        anomaly = difference.anomaly if difference else None
+        reason = exposure_fault(pixels, self._exposure_limits) or doubt(label, opinion, anomaly, thresholds)
         verdict: Verdict = "review" if reason else "pass" if label == GOOD else "fail"
         return _Finding(tile, verdict, reason, label, opinion, difference)
 

@@ -88,7 +88,7 @@ def train_central(
         "steps": training.progress.step,
         "validation_losses": [[step, round(-score, 4)] for step, score in training.scores],
         "stopped_by": budget.stopped_by,
-        "onnx_against_torch": _export(
+        "onnx_against_torch": export(
             network.cpu(),
             InspectionSpec(tier="central", classes=classes, tile_px=cache.side_px),
             folder,
@@ -195,7 +195,7 @@ def _start_head(tuned: Tuned, cache: _Cache, budget: Budget) -> float:
 
 
 @torch.no_grad()
-def _export(network: Vgg16, spec: InspectionSpec, folder: Path, image: Image) -> float:
+def export(network: Vgg16, spec: InspectionSpec, folder: Path, image: Image) -> float:
     """Write the model, and give the largest difference between its probabilities and torch's."""
     bgr = torch.from_numpy(image)[None]
     onnx.save(halve_weights(to_graph(network, {"bgr": bgr}, ["probabilities"], {"bgr": (1, 2)})), folder / ONNX_FILE)

@@ -32,7 +32,7 @@ from vision.inspection.trade_off import Point, trade_off
 from vision.inspection.training.classes import fit_classes
 from vision.inspection.training.good import fit_surface
 from vision.inspection.training.lessons import by_class, in_turn, tile_size
-from vision.inspection.training.reading import Reader, Reading
+from vision.inspection.training.reading import Reader, Reading, exemplars_of
 from vision.training.budget import Budget
 
 MIN_GOOD, MIN_DEFECTIVE = 5, 2
@@ -46,7 +46,7 @@ WIDEST_LIMIT = 9.0  # in weighted deviations, however far away the known defects
 def train_defects(
     examples: Sequence[Example], folder: Path, budget: Budget, start_from: Path | None = None
 ) -> dict[str, Any]:
-    """Write an edge model. It keeps what ``start_from`` knows, and uses a fine network or boxes already in ``folder``."""
+    """Write an edge model. It keeps what ``start_from`` knows, and takes up a fine network or boxes in ``folder``."""
     learning, apart = split(examples)
     base = InspectionSpec.read(start_from, "edge") if start_from else None
     classes, left_out = _learnable(by_class(learning), base.classes if base else ())
@@ -71,7 +71,7 @@ def train_defects(
     curve = _set_limit(folder, readings, is_new=not keeps_surface) if GOOD in names else []
 
     budget.report("training")
-    exemplars, limits = _exemplars(readings, names), exposure_limits(np.vstack([each.exposures for each in readings]))
+    exemplars, limits = exemplars_of(readings, names), exposure_limits(np.vstack([each.exposures for each in readings]))
     if start_from and base:
         inherited = read_arrays(start_from / CLASSES_FILE)
         exemplars = _with_inherited(exemplars, Exemplars.from_arrays(inherited), [names.index(n) for n in base.classes])
@@ -140,13 +140,15 @@ def _inherit(folder: Path, start_from: Path | None, keeps_surface: bool) -> None
 
 def _learn_surface(reader: Reader, good: list[Example], folder: Path, budget: Budget, share: float) -> list[Reading]:
     """Write the surface, from as many pictures as ``share`` of the time lets it read."""
-    readings = []
-    keep_s, cells = budget.left_s * (1 - share), 0
-    for reading in reader.read_all(
-        good, budget, lambda done: done >= MIN_GOOD and (budget.left_s < keep_s or cells > MAX_CELLS)
-    ):
+    readings: list[Reading] = []
+    keep_s = budget.left_s * (1 - share)
+
+    def is_enough(done: int) -> bool:
+        cells = sum(tile.cells[..., 0].size for reading in readings for tile in reading.good_tiles)
+        return done >= MIN_GOOD and (budget.left_s < keep_s or cells > MAX_CELLS)
+
+    for reading in reader.read_all(good, budget, is_enough):
         readings.append(reading)
-        cells += sum(tile.cells[..., 0].size for tile in reading.good_tiles)
     studied = [tile for reading in readings for tile in reading.good_tiles]
     pictures = np.repeat(np.arange(len(readings)), [len(reading.good_tiles) for reading in readings])
     groups = pictures if len(readings) >= OWN_GROUPS_FROM else np.arange(len(studied))
@@ -172,16 +174,6 @@ def _set_limit(folder: Path, readings: list[Reading], *, is_new: bool) -> list[P
         log_odds = max(0.0, np.log(within[0] / within[1]) / 2)
         write_arrays(folder / SURFACE_FILE, arrays | {"limit": np.array(limit), "good_log_odds": np.array(log_odds)})
     return trade_off(*(((scores - FLOOR) / (limit - FLOOR)).clip(min=0).tolist() for scores in (good, defective)))
-
-
-def _exemplars(readings: list[Reading], names: tuple[str, ...]) -> Exemplars:
-    counts = [len(reading.kinds) for reading in readings]
-    return Exemplars(
-        np.vstack([reading.statistics for reading in readings]),
-        np.repeat([names.index(reading.label) for reading in readings], counts),
-        np.repeat([reading.number for reading in readings], counts),
-        np.concatenate([reading.kinds for reading in readings]),
-    )
 
 
 def _with_inherited(own: Exemplars, inherited: Exemplars, class_ids: list[int]) -> Exemplars:

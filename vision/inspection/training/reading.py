@@ -9,7 +9,7 @@ import numpy as np
 
 from vision.arrays import Floats
 from vision.cores import side_by_side
-from vision.inspection.classifier import CLEAN
+from vision.inspection.classifier import CLEAN, Exemplars
 from vision.inspection.examples import Example
 from vision.inspection.exposure import exposure
 from vision.inspection.features import CLASS_STATISTICS, Backbone, FineNetwork
@@ -92,3 +92,13 @@ class Reader:
                 reading.kinds += [CLEAN, *(kind for _, kind in copies)]
                 reading.exposures.append(exposure(pixels))
         return reading
+
+
+def exemplars_of(readings: Sequence[Reading], names: Sequence[str]) -> Exemplars:
+    counts = [len(reading.kinds) for reading in readings]
+    return Exemplars(
+        np.vstack([reading.statistics for reading in readings]),
+        np.repeat([names.index(reading.label) for reading in readings], counts),
+        np.repeat([reading.number for reading in readings], counts),
+        np.concatenate([reading.kinds for reading in readings]),
+    )
