@@ -5,8 +5,10 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from simulator.bench_demo import install_benches
 from simulator.feeds import demo_source
 from simulator.hall import demo_plan
+from simulator.inspection_demo import install_inspection, with_inspection
 from simulator.past import write_past
 from twin.layout.models import Workshop
 from twin.layout.plans import create_workshop
@@ -25,8 +27,11 @@ def install_demo() -> Workshop:
         return workshop
     cameras = tuple(camera.model_copy(update={"source": demo_source(camera.slug)}) for camera in plan.cameras)
     plan = plan.model_copy(update={"cameras": cameras})
+    plan = with_inspection(plan)
     now = timezone.now()
     since = (now - PAST).replace(minute=0, second=0, microsecond=0)
     workshop = create_workshop(plan, "simulator", since=since)
     write_past(workshop, int(since.timestamp()), int(now.timestamp()))
+    install_benches(workshop)
+    install_inspection(workshop)
     return workshop

@@ -40,7 +40,7 @@ PICTURES = (GOOD,) * 12 + KINDS * 6
 MIX = {GOOD: 0.88, "scratches": 0.065, "inclusion": 0.035, "patches": 0.02}
 WORN_ROLL = {GOOD: 0.3, "scratches": 0.7}  # one bad hour, for the p-chart to show
 TRIAL = {GOOD: 0.4, "scratches": 0.2, "inclusion": 0.2, "patches": 0.2}  # known bad parts, put through in shadow
-EVERY = timedelta(minutes=4)
+EVERY = timedelta(minutes=6)
 WEEK = timedelta(days=7)
 TRIAL_PARTS = 130
 

@@ -101,7 +101,8 @@ def _sheets(data: bytes) -> Iterator[Cells]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for sheet in book.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible:
-                yield enumerate(book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False), 1)
+                cells = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+                yield enumerate(cells.to_python(skip_empty_area=False), 1)
     except CalamineError as error:
         raise InputError("The file is not an Excel workbook, or is damaged or has a password.") from error
 

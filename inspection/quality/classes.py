@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from twin.registry.models import Slot
+from twin.registry.models import Slot, Version
+from twin.registry.store import find_folder
 from twin.registry.versions import live_version
 from vision.inspection.results import ANOMALY, GOOD
+from vision.inspection.spec import InspectionSpec
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -31,5 +33,9 @@ def title_of(label: str) -> str:
 
 def known_classes(slot: Slot) -> dict[str, "StrOrPromise"]:
     """Those of its model. The sample library remembers the ones that people add."""
-    live = live_version(slot)
-    return {name: TITLES.get(name, name) for name in (GOOD, *(live.report.get("classes", ()) if live else ()))}
+    return {name: TITLES.get(name, name) for name in (GOOD, *learned_classes(live_version(slot)))}
+
+
+def learned_classes(version: Version | None) -> tuple[str, ...]:
+    folder = version and find_folder(version.checksum)
+    return InspectionSpec.read(folder).classes if folder else ()

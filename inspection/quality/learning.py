@@ -32,6 +32,7 @@ MEASURES = {
     "passes_alone": _("Passes parts by itself"),
     "learned": _("Pictures learned from"),
     "classes": _("Classes"),
+    "fine": _("Keen on good surface"),
     "boxes": _("Learned where defects are"),
 }
 

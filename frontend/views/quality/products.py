@@ -16,6 +16,7 @@ from frontend.views.models import refusal_shown
 from hitl.training.booking import book, latest_run
 from inspection.quality import shadow, teaching
 from inspection.quality.api.products import product_or_404
+from inspection.quality.classes import learned_classes
 from inspection.quality.models import Product, Record
 from inspection.quality.products import change_product, create_product, remove_product, set_rules
 from twin.accounts.access import requires
@@ -85,7 +86,7 @@ def product(request: HttpRequest, workshop: str, product: str) -> HttpResponse:
         "limit_form": limit_form,
         "rule_form": rule_form,
         "escapes": shadow.escapes_of(found),
-        "knows_good": _knows_good(live),
+        "knows_good": GOOD in learned_classes(live),
     }
     return render(request, "quality/product.html", context | _trade_off(found, live))
 
@@ -93,10 +94,6 @@ def product(request: HttpRequest, workshop: str, product: str) -> HttpResponse:
 def _change(request: HttpRequest, product: Product, form: Form) -> None:
     if change_product(product, form.cleaned_data, request.user).shadow and not product.shadow:
         messages.warning(request, _("It is back in shadow: its escape rate is not shown at these looser limits."))
-
-
-def _knows_good(live: Version | None) -> bool:
-    return bool(live and GOOD in live.report.get("classes", ()))
 
 
 def _trade_off(product: Product, live: Version | None) -> dict[str, Any]:
@@ -115,16 +112,16 @@ def teach(request: HttpRequest, workshop: str, product: str) -> HttpResponse:
     slots = {"edge": found.slot, "central": found.central_slot}
     if slot := slots.get(request.POST.get("train", "")):
         with refusal_shown(request):
-            options = {"boxes": "boxes" in request.POST}
+            options = {name: name in request.POST for name in ("boxes", "fine")}
             book(slot, request.user, cause=gettext_noop("Examples were added"), now=True, options=options)
         return redirect("teach_product", workshop, product)
     counts, live = teaching.example_counts(found.slot), live_version(found.slot)
-    known = live.report.get("classes", ()) if live else ()
+    known = learned_classes(live)
     context = {
         "workshop": found.workshop,
         "product": found,
         "classes": [(name, title, counts[name], name in known) for name, title in class_choices(found)],
-        "knows_good": _knows_good(live),
+        "knows_good": GOOD in learned_classes(live),
         "tiers": [
             (name, slot, live_version(slot), latest_run(slot), teaching.obstacle(slot)) for name, slot in slots.items()
         ],

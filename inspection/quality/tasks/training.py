@@ -1,19 +1,21 @@
 """Training and scoring both tiers' models on a product's library."""
 
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
-
-from vision.inspection.training.boxes import train_boxes
-from vision.inspection.training.central import train_central
 
 from hitl.review.models import Labelled, Sample
 from hitl.training.trainers import Session, Trained
-from inspection.quality.teaching import class_of, fewest, learnable
+from inspection.quality.teaching import class_of, learnable
 from twin.registry.models import Task
+from vision.errors import InputError
 from vision.inspection.evaluation import evaluate
 from vision.inspection.examples import Example
 from vision.inspection.results import GOOD
-from vision.inspection.spec import InspectionSpec
+from vision.inspection.spec import FINE_FILE, InspectionSpec
+from vision.inspection.training.backbones import write_fine_network
+from vision.inspection.training.boxes import train_boxes
+from vision.inspection.training.central import train_central
 from vision.inspection.training.edge import train_defects
 
 APART_EVERY = 5
@@ -21,9 +23,15 @@ APART_EVERY = 5
 
 def train_edge(session: Session) -> Trained:
     examples, start = _examples(session, "learn"), session.live_folder
-    boxes = session.options.get("boxes") and train_boxes(examples, session.folder, session.budget, start)
-    report = train_defects(examples, session.folder, session.budget, start_from=start)
-    return Trained({"learned": len(examples), "classes": len(report["classes"])}, {"boxes": bool(boxes)})
+    folder, budget = session.folder, session.budget
+    boxes = session.options.get("boxes") and train_boxes(examples, folder, budget, start, budget.left_s / 2)
+    if session.options.get("fine") and any(example.label == GOOD for example in examples):
+        folder.mkdir(parents=True, exist_ok=True)
+        with suppress(InputError):  # with no network; the version's settings show that it went without
+            write_fine_network(folder / FINE_FILE)
+    report = train_defects(examples, folder, budget, start_from=start)
+    settings = {"boxes": bool(boxes), "fine": report["fine"]}
+    return Trained({"learned": len(examples), "classes": len(report["classes"])}, settings)
 
 
 def train_centre(session: Session) -> Trained:
@@ -54,9 +62,8 @@ def _split(session: Session) -> dict[str, list[int]]:
     rows = list(
         learnable(session.slot).order_by("id").values_list("pk", "label", "class_names", "labelled", "held_out")
     )
-    sizes = Counter(class_of(label, names) for _, label, names, _, _ in rows)
     for pk, label, names, labelled, held_out in rows:
-        if (name := class_of(label, names)) and sizes[name] >= fewest(name):
+        if name := class_of(label, names):
             checked = labelled != Labelled.MODEL
             apart = checked and (held_out or (seen[name] > 0 and seen[name] % APART_EVERY == 0))
             split["score" if apart else "learn"].append(pk)
