@@ -33,7 +33,7 @@ def checked_labels(slot: Slot, labels: Labels, size_wh: tuple[int, int]) -> Labe
     if Tool.LABEL in kind.tools and not labels.label:
         raise InputError("Choose a class for the whole picture.")
     label = _class_name(classes, labels.label) if Tool.LABEL in kind.tools else ""
-    if labels.shapes and not {Tool.BOXES, Tool.POLYGONS} & set(kind.tools):
+    if labels.shapes and not kind.takes_pictures:
         raise InputError("This task takes no boxes.")
     shapes = []
     for number, shape in enumerate(labels.shapes, 1):

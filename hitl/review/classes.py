@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from django.db import transaction
 from django.utils.translation import gettext_noop
@@ -78,4 +79,4 @@ def _numbered(slot: Slot, names: list[str]) -> list[LabelClass]:
 
 
 def _plain(name: str) -> str:
-    return " ".join(name.casefold().replace("_", " ").replace("-", " ").split())
+    return " ".join(normalize("NFKC", name).casefold().replace("_", " ").replace("-", " ").split())

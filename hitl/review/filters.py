@@ -10,7 +10,7 @@ from twin.registry.models import Task
 
 class _Common(django_filters.FilterSet):  # type: ignore[misc]
     task = django_filters.ChoiceFilter(choices=Task.choices)
-    subject = django_filters.CharFilter(label=_("For"), max_length=100)
+    subject = django_filters.CharFilter(label=_("Product or workstation"), max_length=100)
     reason = django_filters.CharFilter(label=_("Reason"), max_length=30)
     camera = django_filters.CharFilter(label=_("Camera"), max_length=100)
 

@@ -40,6 +40,7 @@ class Imported:
     unchanged: int = 0
     kept: int = 0  # pictures that were there with labels of a higher standing
     queued: int = 0  # pictures that came with no labels
+    unlisted: int = 0  # pictures that the label files do not mention, which are left out
     left_out: dict[str, int] = field(default_factory=dict)  # boxes of classes that the task does not have
     refused: list[str] = field(default_factory=list)
 
@@ -63,6 +64,8 @@ def import_zip(slot: Slot, file: Path | IO[bytes], name: str, actor: Actor, came
 class _Importer:
     def __init__(self, slot: Slot, folder: Path, name: str, actor: Actor, camera: str) -> None:
         self.slot, self.kind, self.folder, self.actor, self.camera = slot, kind_of(slot.task), folder, actor, camera
+        if not self.kind.takes_pictures:
+            raise InputError("This task is not labelled on pictures.")
         self.index = dataset.PictureIndex(folder, confined=True)
         if not self.index.paths:
             raise InputError("%(file)s: holds no JPEG, PNG, BMP, TIFF or WebP picture.", file=name)
@@ -74,6 +77,8 @@ class _Importer:
     def run(self) -> Imported:
         require_room(self.slot.workshop, sum(path.stat().st_size for path in self.index.paths))
         samples = self.labels.samples if self.labels else self._by_folders()
+        pictures = {path for path in self.index.paths if not path.parent.name.startswith("Segmentation")}
+        self.outcome.unlisted = len(pictures - {sample.path.resolve() for sample in samples})
         with transaction.atomic():
             self._match_classes(samples)
         for sample in samples:

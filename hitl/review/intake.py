@@ -13,6 +13,7 @@ from hitl.review.samples import Capture, delete_samples, digest_of, prepared, sa
 from hitl.review.shapes import as_json
 from twin.accounts.audit import Actor, record
 from twin.registry.models import Slot
+from vision.errors import InputError
 
 Result: TypeAlias = Literal["added", "updated", "unchanged", "kept", "queued"]
 
@@ -24,6 +25,8 @@ def take_in(slot: Slot, capture: Capture, *, overrule: bool = False) -> tuple[Sa
 
     Labels that a person checked are kept, unless the new ones ``overrule`` them.
     """
+    if not kind_of(slot.task).takes_pictures:
+        raise InputError("This task is not labelled on pictures.")
     picture = prepared(slot, capture)
     with transaction.atomic():
         sample = samples_of(slot).filter(digest=digest_of(picture)).order_by("pk").first()

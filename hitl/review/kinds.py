@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, TypeAlias
 
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from hitl.review.models import Item, Sample
 from hitl.review.shapes import Shape
@@ -29,7 +30,7 @@ TITLES: dict[str, Text] = {
     Task.PEOPLE: _("People"),
     Task.DEFECTS: _("Inspection"),
     Task.GESTURES: _("Gestures"),
-    Task.ACTIONS: _("Actions"),
+    Task.ACTIONS: pgettext_lazy("what a worker does", "Actions"),
     Task.TOOLS: _("Tool masks"),
 }
 
@@ -95,6 +96,11 @@ class ReviewKind:
     @property
     def title(self) -> str:
         return str(TITLES.get(self.task, self.task.label))
+
+    @property
+    def takes_pictures(self) -> bool:
+        """A task that marks nothing in a picture learns from more than the picture, so users cannot bring it any."""
+        return Tool.BOXES in self.tools or Tool.POLYGONS in self.tools
 
     def admits(self, caller: object) -> bool:
         return may(caller, self.reviewers, writing=True)

@@ -3,7 +3,6 @@
 import io
 import shutil
 import uuid
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,10 +12,9 @@ import PIL.Image
 from django.conf import settings
 
 from vision.arrays import Image
-from vision.errors import InputError
 from vision.images import EXIF_ORIENTATION, read_image, resize
+from vision.inspection.pictures import decode_picture
 
-MOST_MEGAPIXELS = 80
 THUMBNAIL_PX = 360
 FINGERPRINT_WH = (48, 32)
 SAME_WITHIN = 14  # grey levels, in every cell of the fingerprint; someone who moves by their own width changes more
@@ -36,8 +34,11 @@ class Picture:
 def prepare(source: bytes | Image, name: str = "", *, lossless: bool = False) -> Picture:
     """A file's bytes are kept as they are where they can be."""
     if isinstance(source, bytes):
-        image, suffix, upright = _decode(source, name)
-        if suffix and upright:
+        image = decode_picture(source, name, min_side_px=1)
+        with PIL.Image.open(io.BytesIO(source)) as header:
+            suffix = SHOWN_AS_IT_IS.get("JPEG" if header.format == "MPO" else header.format or "")
+            plain = header.mode in ("L", "RGB") and header.getexif().get(EXIF_ORIENTATION, 1) == 1
+        if suffix and plain:
             return Picture(source, suffix, (image.shape[1], image.shape[0]), fingerprint(image))
         lossless = suffix != ".jpg"
     else:
@@ -103,24 +104,6 @@ def remove(file: str) -> None:
 
 def _companions(file: str) -> Path:
     return (root() / file).with_suffix(".near")
-
-
-def _decode(data: bytes, name: str) -> tuple[Image, str | None, bool]:
-    too_large = InputError("%(file)s: it has more than %(limit)s million pixels", file=name, limit=MOST_MEGAPIXELS)
-    try:
-        with warnings.catch_warnings(action="ignore"), PIL.Image.open(io.BytesIO(data)) as header:
-            if header.width * header.height > MOST_MEGAPIXELS * 1e6:
-                raise too_large
-            suffix = SHOWN_AS_IT_IS.get("JPEG" if header.format == "MPO" else header.format or "")
-            upright = header.getexif().get(EXIF_ORIENTATION, 1) == 1
-        image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
-    except PIL.Image.DecompressionBombError:
-        raise too_large from None
-    except (OSError, SyntaxError, ValueError, cv2.error):
-        image = None
-    if image is None:
-        raise InputError("%(file)s: not a picture, or a damaged one", file=name)
-    return image, suffix, upright
 
 
 def _encode(image: Image, suffix: str, quality: int = 92) -> bytes:

@@ -106,7 +106,7 @@ def submit(item: Item, actor: Actor, answer: Answer) -> str:
         raise InputError("This one is answered on its own page.")
     item.sample = sample = Sample.objects.select_for_update().get(pk=item.sample_id)
     if answer.revision != sample.revision:
-        raise Conflict("Its labels were changed after you opened it. Open it again to see them.")
+        raise Conflict(gettext_noop("Its labels were changed after you opened it. Open it again to see them."))
     labels = checked_labels(item.slot, answer, (sample.width, sample.height))
     item.choices = checked_choices(kind.extras(item).choices, answer.choices)
     item.save(update_fields=["choices"])
@@ -126,9 +126,9 @@ def _hold(item: Item, actor: Actor) -> Item:
     """The item as it is now, locked until the transaction ends."""
     current = Item.objects.select_for_update().filter(pk=item.pk).first()
     if current is None:
-        raise Conflict("This one has been taken off the queue.")
+        raise Conflict(gettext_noop("This one has been taken off the queue."))
     if current.closed:
-        raise Conflict("%(name)s has already answered this one.", name=_(current.closed_by))
+        raise Conflict(gettext_noop("%(name)s has already answered this one."), name=_(current.closed_by))
     if current.holder() not in ("", actor_name(actor)):
-        raise Conflict("%(name)s is working on this one.", name=current.holder())
+        raise Conflict(gettext_noop("%(name)s is working on this one."), name=current.holder())
     return current

@@ -3,6 +3,10 @@
 from playwright.sync_api import expect
 
 MARGIN_PX = (16, 56)  # round a fitted picture
+STEADY = """async () => {
+    document.querySelector("#alarm-banner")?.style.setProperty("display", "none");
+    for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+}"""
 
 
 def canvas(page):
@@ -34,6 +38,8 @@ def shape_rows(page):
 
 def on_screen(page, size_wh, point):
     """While the whole picture is shown, as it is at first."""
+    # An alarm that came or went would move the canvas between this measurement and the click.
+    page.evaluate(STEADY)
     box = canvas(page).bounding_box()
     sides = (box["width"], box["height"])
     scale = min((side - 2 * margin) / size for side, margin, size in zip(sides, MARGIN_PX, size_wh, strict=True))

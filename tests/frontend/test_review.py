@@ -1,7 +1,5 @@
 """The queue, the canvas and the library in a real browser."""
 
-import zipfile
-
 import pytest
 from playwright.sync_api import expect
 
@@ -78,7 +76,7 @@ def test_pictures_are_added_outlined_exported_and_deleted_and_steel_is_classed_b
     page.allowed_errors.append("400")
     files = {"bench.jpg": jpeg(), "cut.jpg": b"oops"}
     page.set_input_files("#samples-pictures", [{"name": n, "mimeType": "", "buffer": b} for n, b in files.items()])
-    expect(page.get_by_text("cut.jpg: not a picture")).to_be_visible()
+    expect(page.get_by_text("cut.jpg: not a JPEG")).to_be_visible()
     page.get_by_role("link", name="Label them now").click()
     steps.wait_for_item(page)
     steps.draw_polygon(page, SIZE, [(40, 40), (200, 40), (120, 160)])
@@ -99,11 +97,15 @@ def test_pictures_are_added_outlined_exported_and_deleted_and_steel_is_classed_b
     page.locator("summary", has_text="Export").click()
     with page.expect_download() as download:
         page.get_by_role("link", name="YOLO").click()
-    assert "data.yaml" in zipfile.ZipFile(download.value.path()).namelist()
     page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_label("Select all on this page").check()
     page.get_by_role("button", name="Delete selected").click()
     expect(page.get_by_text("1 sample was deleted.")).to_be_visible()
+    page.set_input_files(
+        "#samples-zip", {"name": "a.zip", "mimeType": "", "buffer": download.value.path().read_bytes()}
+    )
+    expect(page.get_by_text("Added with labels")).to_be_visible()
+    assert samples_of(tasks.tools).get().shapes[0].polygon == outline.polygon
 
     spot = Shape(label="anomaly", box=(100, 60, 200, 140))
     part = offer(tasks.defects, Capture(frame(), shapes=[spot]), Question("doubt", essential=True))

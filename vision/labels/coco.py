@@ -28,11 +28,11 @@ def read_coco(root: Path, index: PictureIndex) -> Dataset | None:
             document = json.loads(file.read_bytes())
             if not (isinstance(document, dict) and {"images", "annotations", "categories"} <= document.keys()):
                 continue
-            names = {category["id"]: str(category["name"]) for category in document["categories"]}
+            names = {str(category["id"]): str(category["name"]) for category in document["categories"]}
             boxes = _boxes_by_picture(document["annotations"], names)
             for image in document["images"]:
                 path = index.require(image["file_name"], file)
-                pictures.setdefault(path, (path, boxes[image["id"]], names_held_out_split(file, root)))
+                pictures.setdefault(path, (path, boxes[str(image["id"])], names_held_out_split(file, root)))
         except KeyError as error:
             raise InputError("%(file)s: %(name)s is missing", file=file, name=error) from error
         except (AttributeError, OverflowError, RuntimeError, TypeError, ValueError) as error:
@@ -41,17 +41,17 @@ def read_coco(root: Path, index: PictureIndex) -> Dataset | None:
     return collect(pictures.values(), classes) if pictures else None
 
 
-def _boxes_by_picture(annotations: list[dict[str, Any]], names: dict[int, str]) -> dict[int, list[NamedBox]]:
-    boxes: dict[int, list[NamedBox]] = defaultdict(list)
+def _boxes_by_picture(annotations: list[dict[str, Any]], names: dict[str, str]) -> dict[str, list[NamedBox]]:
+    boxes: dict[str, list[NamedBox]] = defaultdict(list)
     for note in annotations:
-        if not note.get("iscrowd"):
+        if not int(note.get("iscrowd") or 0):
             outline = _outline(note.get("segmentation") or [])
             if outline is None or note.get("bbox"):
                 x, y, width, height = map(float, note["bbox"])
                 box = [x, y, x + width, y + height]
             else:
                 box = bounding_box(outline)
-            boxes[note["image_id"]].append((names[note["category_id"]], box, outline))
+            boxes[str(note["image_id"])].append((names[str(note["category_id"])], box, outline))
     return boxes
 
 

@@ -67,6 +67,14 @@ def collect(pictures: Iterable[tuple[Path, Sequence[NamedBox], bool]], classes: 
     return Dataset(tuple(ids), samples)
 
 
+def lines_of(file: Path) -> list[str]:
+    """Stripped, with the empty ones kept so that they can be counted."""
+    try:
+        return [line.strip() for line in file.read_text("utf-8-sig").splitlines()]
+    except UnicodeError:
+        raise InputError("%(file)s: not UTF-8 text; save it as UTF-8", file=file) from None
+
+
 def names_held_out_split(path: Path, root: Path) -> bool:
     words = "/".join(path.relative_to(root).with_suffix("").parts).lower().replace("_", "/").split("/")
     return any(word.rstrip("0123456789") in {"val", "valid", "validation", "test"} for word in words)

@@ -1,5 +1,6 @@
 """Pascal VOC: an XML file for each picture, and masks in which each class has a colour."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, SubElement, tostring
@@ -11,7 +12,16 @@ from defusedxml import ElementTree
 from vision.arrays import Floats, Image
 from vision.errors import InputError
 from vision.images import find_files, picture_size, read_image
-from vision.labels.dataset import Dataset, Files, NamedBox, PictureIndex, Sample, collect, names_held_out_split
+from vision.labels.dataset import (
+    Dataset,
+    Files,
+    NamedBox,
+    PictureIndex,
+    Sample,
+    collect,
+    lines_of,
+    names_held_out_split,
+)
 from vision.labels.masks import bounding_box, class_mask, joined, trace
 
 SIDES = ("xmin", "ymin", "xmax", "ymax")
@@ -44,7 +54,7 @@ def read_voc_masks(root: Path, index: PictureIndex) -> Dataset | None:
             path, mask = index.find(f"{file.stem}.jpg", file.parent.parent / "x"), read_image(file)
             if path is None or path.parent.name.startswith("Segmentation"):
                 raise InputError("%(file)s: its picture %(name)s is missing", file=file, name=file.stem)
-            patches = ((name, one) for name, rgb in colours.items() for one in _patches(mask, rgb))
+            patches = ((name, one) for name, rgb in colours.items() if rgb for one in _patches(mask, rgb))
             pictures.append((path, [(name, bounding_box(one), one) for name, one in patches], file.stem in held_out))
     return collect(pictures, colours) if pictures else None
 
@@ -71,24 +81,25 @@ def voc_files(samples: Mapping[str, Sample], classes: Sequence[str]) -> Files:
 
 def _held_out(root: Path) -> set[str]:
     return {
-        line.strip()
+        line
         for purpose in ("Main", "Segmentation")
         for file in root.rglob(f"ImageSets/{purpose}/*.txt")
         if file.stem in {"val", "test"}
-        for line in file.read_text("utf-8-sig", "replace").splitlines()
+        for line in lines_of(file)
     }
 
 
 def _label_map(root: Path) -> dict[str, Colour]:
+    """Lines of ``name:r,g,b:parts:actions``. A class may have no colour, and black is the background's."""
     colours = {}
-    for file in root.rglob("labelmap.txt"):
-        for line in file.read_text("utf-8-sig", "replace").splitlines():
-            if line.count(":") >= 3:
-                name, rgb, _, _ = line.strip().rsplit(":", 3)
-                channels = tuple(int(part) for part in rgb.split(",") if part.strip().isdecimal())
-                if len(channels) == 3 and any(channels):  # black is the background
-                    colours[name] = channels
-    return colours
+    for file in (text for text in find_files(root, {".txt"}) if text.name.lower() == "labelmap.txt"):
+        for number, line in enumerate(lines_of(file), 1):
+            if line.count(":") >= 3 and not line.startswith("# "):
+                name, rgb, _, _ = line.rsplit(":", 3)
+                if not re.fullmatch(r"(\d{1,3}, ?\d{1,3}, ?\d{1,3})?", rgb):
+                    raise InputError("%(file)s, line %(line)s: expected name:red,green,blue::", file=file, line=number)
+                colours[name] = tuple(map(int, rgb.split(","))) if rgb else ()
+    return {name: rgb for name, rgb in colours.items() if rgb != (0, 0, 0)}
 
 
 def _objects(annotation: Element, mask_file: Path) -> list[NamedBox]:

@@ -8,7 +8,16 @@ import yaml
 
 from vision.errors import InputError
 from vision.images import find_files, picture_size
-from vision.labels.dataset import Dataset, Files, NamedBox, PictureIndex, Sample, collect, names_held_out_split
+from vision.labels.dataset import (
+    Dataset,
+    Files,
+    NamedBox,
+    PictureIndex,
+    Sample,
+    collect,
+    lines_of,
+    names_held_out_split,
+)
 
 
 def read_yolo(root: Path, index: PictureIndex) -> Dataset | None:
@@ -17,7 +26,7 @@ def read_yolo(root: Path, index: PictureIndex) -> Dataset | None:
     if not label_files:
         return None
     names = _class_names(root, texts)
-    pictures = (
+    pictures = [
         # By the format's convention, a picture with no label file shows nothing.
         (
             path,
@@ -25,8 +34,8 @@ def read_yolo(root: Path, index: PictureIndex) -> Dataset | None:
             names_held_out_split(path.parent / "x", root),
         )
         for path in index.paths
-    )
-    return collect(pictures, names.values())
+    ]
+    return collect(pictures, names.values() or sorted({box[0] for _, boxes, _ in pictures for box in boxes}, key=int))
 
 
 def _class_names(root: Path, texts: list[Path]) -> dict[int, str]:
@@ -35,16 +44,18 @@ def _class_names(root: Path, texts: list[Path]) -> dict[int, str]:
             document = yaml.safe_load(file.read_bytes())
             if isinstance(document, dict) and (names := document.get("names")):
                 pairs = names.items() if isinstance(names, dict) else enumerate(names)
-                return {int(number): _name(name) for number, name in pairs}
+                return {int(number): _name(name) for number, name in sorted(pairs, key=lambda pair: int(pair[0]))}
         except (yaml.YAMLError, ValueError, TypeError) as error:
             raise InputError("%(file)s: not a valid list of classes", file=file) from error
-    for file in [*find_files(root, {".names"}), *(text for text in texts if text.name == "classes.txt")]:
-        return dict(enumerate(filter(None, map(str.strip, file.read_text("utf-8-sig", "replace").splitlines()))))
+    for file in [*find_files(root, {".names"}), *(text for text in texts if text.name.lower() == "classes.txt")]:
+        return dict(enumerate(filter(None, lines_of(file))))
     return {}
 
 
 def _name(value: object) -> str:
-    if isinstance(value, list | dict):  # which, through YAML's aliases, can stand for gigabytes of text
+    if value is None or isinstance(
+        value, list | dict
+    ):  # which, through YAML's aliases, can stand for gigabytes of text
         raise TypeError
     return str(value)
 
@@ -52,8 +63,8 @@ def _name(value: object) -> str:
 def _boxes(file: Path, picture: Path, names: dict[int, str]) -> list[NamedBox]:
     size_wh = np.array(picture_size(picture))
     boxes: list[NamedBox] = []
-    for number, line in enumerate(file.read_text("utf-8-sig", "replace").splitlines(), 1):
-        if not line.strip():
+    for number, line in enumerate(lines_of(file), 1):
+        if not line:
             continue
         try:
             class_id, *values = map(float, line.split())

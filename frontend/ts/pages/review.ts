@@ -26,6 +26,8 @@ const ACTIONS: Record<string, () => unknown> = {
   undo: () => desk.open?.work.undo(),
   redo: () => desk.open?.work.redo(),
   finish: () => desk.open?.work.finish(),
+  reject: () => desk.open?.work.change({ negative: !desk.open.work.shape?.negative }),
+  remove: () => desk.open?.work.remove(),
   select: () => desk.open?.work.take("select"),
   boxes: () => desk.open?.work.take("boxes"),
   polygons: () => desk.open?.work.take("polygons"),

@@ -1,11 +1,12 @@
 /** The sample library: choosing samples, and sending pictures and ZIPs of labels. */
 
-import { ApiError, csrfToken, errorText, workshopApi } from "../shared/api";
+import { ApiError, api, csrfToken, errorText, workshopApi } from "../shared/api";
 import { el, fill, find, icon, readJson } from "../shared/dom";
 import { gettext } from "../shared/i18n";
 
-const COUNTS = ["added", "updated", "queued", "unchanged", "kept"] as const;
+const COUNTS = ["added", "updated", "queued", "unchanged", "kept", "unlisted"] as const;
 const MOST_SHOWN = 20;
+const POLL_MS = 1500;
 type Count = (typeof COUNTS)[number];
 type Totals = Record<Count, number> & { left_out: Record<string, number>; refused: string[] };
 
@@ -32,6 +33,30 @@ function post<T>(path: string, field: string, file: File, sent: (share: number) 
   });
 }
 
+/** Pictures are stored one by one, so the library's size tells how far the server has got. */
+async function importZip(file: File, sent: (share: number) => void): Promise<Totals> {
+  const query = new URLSearchParams({ task: setup.task, subject: setup.subject, page_size: "1" });
+  const size = async () => (await api<{ count: number }>(workshopApi(`samples/?${query}`))).count;
+  const before = await size();
+  let reading = false;
+  const tell = (now: number) => {
+    if (!reading) return;
+    progress.removeAttribute("value");
+    fill(status, gettext("Reading %(name)s. Pictures so far: %(count)s.", { name: file.name, count: now - before }));
+  };
+  const timer = setInterval(() => reading && size().then(tell, () => {}), POLL_MS);
+  try {
+    return await post<Totals>("samples/import/", "file", file, (share) => {
+      sent(share);
+      reading = share === 1;
+      tell(before);
+    });
+  } finally {
+    reading = false;
+    clearInterval(timer);
+  }
+}
+
 async function sendOne(file: File, totals: Totals, sent: (share: number) => void): Promise<void> {
   const zipped = file.name.toLowerCase().endsWith(".zip");
   const limit = zipped ? setup.zip_mb : setup.picture_mb;
@@ -40,12 +65,7 @@ async function sendOne(file: File, totals: Totals, sent: (share: number) => void
     totals[(await post<{ result: Count }>("samples/", "picture", file, sent)).result]++;
     return;
   }
-  const report = await post<Totals>("samples/import/", "file", file, (share) => {
-    sent(share);
-    if (share < 1) return;
-    progress.removeAttribute("value");
-    fill(status, gettext("Reading %(name)s. A thousand pictures take about ten seconds.", { name: file.name }));
-  });
+  const report = await importZip(file, sent);
   for (const count of COUNTS) totals[count] += report[count];
   for (const [name, count] of Object.entries(report.left_out)) {
     totals.left_out[name] = (totals.left_out[name] ?? 0) + count;
@@ -60,6 +80,7 @@ function showTotals(totals: Totals): void {
     queued: gettext("Waiting to be labelled"),
     unchanged: gettext("Already there"),
     kept: gettext("Kept the labels that a person checked"),
+    unlisted: gettext("Left out, because no label file mentions them"),
   };
   const facts = COUNTS.filter((count) => totals[count]).flatMap((count) => [
     el("dt", {}, names[count]),
@@ -85,7 +106,16 @@ function showTotals(totals: Totals): void {
 
 async function send(files: File[]): Promise<void> {
   if (!files.length || dialog.open) return;
-  const totals: Totals = { added: 0, updated: 0, queued: 0, unchanged: 0, kept: 0, left_out: {}, refused: [] };
+  const totals: Totals = {
+    added: 0,
+    updated: 0,
+    queued: 0,
+    unchanged: 0,
+    kept: 0,
+    unlisted: 0,
+    left_out: {},
+    refused: [],
+  };
   dialog.showModal();
   for (const [index, file] of files.entries()) {
     if (!dialog.open) return;
@@ -103,7 +133,7 @@ async function send(files: File[]): Promise<void> {
 
 for (const [button, chooser] of Object.entries({ add: "pictures", import: "zip" })) {
   const input = find(`#samples-${chooser}`, HTMLInputElement);
-  find(`#samples-${button}`, HTMLElement).addEventListener("click", () => input.click());
+  document.querySelector(`#samples-${button}`)?.addEventListener("click", () => input.click());
   input.addEventListener("change", () => void send([...(input.files ?? [])]));
 }
 dialog.addEventListener("close", () => location.reload());

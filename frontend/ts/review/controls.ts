@@ -69,13 +69,17 @@ export function showWork(work: Work, frames: Frames, ready: boolean): void {
   control("submit").disabled = work.locked || !ready;
   control("discard").disabled = work.locked;
   control("finish").hidden = work.tool !== "polygons" || work.sketch.length < 3;
+  part("chosen").hidden = !work.shape || work.locked;
+  control("reject").hidden = !work.has("negatives");
+  control("reject").ariaPressed = String(Boolean(work.shape?.negative));
+  part("reject-word").textContent = work.item.negative_words[1];
   part("hint").textContent = hint(work, frames);
   part("stage").classList.toggle("review-away", frames.away);
 }
 
 function hint(work: Work, frames: Frames): string {
   if (frames.away) return gettext("This is a neighbouring frame. The boxes belong to the frame under review.");
-  if (work.locked) return "";
+  if (work.locked || !(work.has("boxes") || work.has("polygons"))) return "";
   if (work.tool === "polygons") {
     return work.sketch.length > 2
       ? gettext("Click the first corner, or press Enter, to close the outline.")

@@ -207,6 +207,7 @@ export class Desk {
     );
     this.open = { work, frames, drafts, panel: new Panel(work, this.easel, frames.own) };
     this.easel.show(work, frames);
+    if (!this.easel.showing.shapes) control("visible").click(); // or boxes would be passed unseen
     this.easel.canvas.dataset.item = String(item.id);
     this.easel.canvas.focus({ preventScroll: true });
     this.update();

@@ -17,7 +17,6 @@ export function editByKey(event: KeyboardEvent, work: Work, easel: Easel): boole
   if (ARROWS[key]) return nudge(event, work, easel);
   if (/^[1-9]$/.test(key)) choose(work, easel, Number(key) - 1);
   else if (key === "n" && answer.shapes.length) pick(work, easel, cycle(work.selected, by, answer.shapes.length));
-  else if (key === "x" && shape && work.has("negatives")) work.change({ negative: !shape.negative });
   else if (key === "c" && shape && work.boxClasses.length) relabel(work, by);
   else if (key === "e" && shape) work.select(work.selected, cycle(work.corner, by, corners(shape).length));
   else if (key === "i") work.addCorner();

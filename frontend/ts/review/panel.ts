@@ -1,7 +1,7 @@
 /** Beside the canvas: what is asked, the classes, a row for each shape, and the task's own questions. */
 
 import { badge, type Child, el, fill, find, icon } from "../shared/dom";
-import { gettext, ngettext } from "../shared/i18n";
+import { gettext } from "../shared/i18n";
 import { formatDateTime } from "../shared/time";
 import { part } from "./controls";
 import type { Easel } from "./easel";
@@ -38,7 +38,7 @@ function facts({ sample, facts, repeats, labelled_title }: Item): [string, Child
     ...facts,
     [gettext("Taken"), formatDateTime(Date.parse(sample.taken) / 1000)],
     [gettext("File"), sample.name],
-    [gettext("Seen"), repeats > 1 && ngettext("%(count)s time", "%(count)s times", repeats)],
+    [gettext("Times seen"), repeats > 1 && String(repeats)],
     [gettext("Labels"), origin],
     [gettext("Labelled by"), sample.labelled_by],
   ];
@@ -58,7 +58,7 @@ export class Panel {
     fill(part("reason"), badge("accent", "flag", item.reason_title));
     Object.assign(part("note"), { textContent: item.note, hidden: !item.note });
     fill(part("facts"), ...facts(item).flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, value)]));
-    fill(part("link"), item.link && el("a", { href: item.link[0] }, item.link[1] || gettext("Open")));
+    fill(part("link"), item.link && el("a", { href: item.link[0] }, item.link[1] || gettext("Details")));
     fill(part("choices"), ...item.choices.map((choice) => this.field(choice)));
     part("shapes-title").textContent = work.has("polygons") ? gettext("Outlines") : gettext("Boxes");
   }

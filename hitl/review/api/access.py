@@ -61,8 +61,6 @@ def slot_from(given: SlotSerializer, workshop: str, caller: object) -> Slot:
     place = workshop_or_404(workshop)
     given.is_valid(raise_exception=True)
     kind = kind_for(given.validated_data["task"], caller)
-    if not kind.tools:
-        raise InputError("This task is not labelled on pictures.")
     return kind.slot(place, given.validated_data["subject"])
 
 

@@ -61,6 +61,7 @@ class LabelImportSerializer(serializers.Serializer[Any]):
     unchanged = serializers.IntegerField()
     kept = serializers.IntegerField(help_text="Pictures whose labels a person had checked, and which keep those.")
     queued = serializers.IntegerField(help_text="Pictures that came with no labels.")
+    unlisted = serializers.IntegerField(help_text="Pictures that the labels do not mention, which are left out.")
     left_out = serializers.DictField(child=serializers.IntegerField(), help_text="Boxes of other classes.")
     refused = serializers.ListField(child=serializers.CharField())
 

@@ -170,7 +170,7 @@ def test_a_phones_photo_is_stored_upright_and_a_damaged_file_is_named(tasks, api
     sample = upload(script, photo.getvalue(), "照片.JPG").json()["item"]["sample"]
     assert (sample["width"], sample["height"], sample["name"]) == (200, 320, "照片.JPG")
     assert PIL.Image.open(Sample.objects.get().path).size == (200, 320)
-    assert upload(script, jpeg()[:50], "cut.jpg").json()["detail"].startswith("cut.jpg: not a picture")
+    assert upload(script, jpeg()[:-900], "cut.jpg").json()["detail"].startswith("cut.jpg: not a JPEG")
 
 
 @pytest.mark.parametrize("url", ["/workshops/hall/review/", "/workshops/hall/samples/", ITEMS, f"{API}samples/"])

@@ -82,11 +82,12 @@ def coco(*names, classes=("Worker", "forklift")):
 
 
 def test_other_classes_and_damaged_pictures_are_reported_and_the_rest_is_kept(tasks, admin):
-    files = {"set/labels.json": coco("a.jpg", "b.jpg"), "set/a.jpg": jpeg(), "set/b.jpg": b"oops"}
+    files = {"set/labels.json": coco("a.jpg", "b.jpg"), "set/a.jpg": jpeg(), "set/b.jpg": b"oops", "c.jpg": jpeg(1)}
     assert bring(admin, "people", files) == {
         "added": 1,
+        "unlisted": 1,
         "left_out": {"forklift": 1},
-        "refused": ["set/b.jpg: not a picture, or a damaged one"],
+        "refused": ["set/b.jpg: not a JPEG, PNG, BMP or TIFF picture, or a damaged one"],
     }
 
 
@@ -114,5 +115,5 @@ def test_folders_are_classes_for_steel_and_a_picture_with_no_class_is_never_take
 def test_sets_written_by_another_tool_are_imported(tasks, admin, data, name):
     folder = data / "formats" / "labels" / name
     files = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
-    assert bring(admin, "gestures", files).keys() <= {"added", "unchanged"}
+    assert bring(admin, "gestures", files).keys() <= {"added", "unchanged", "unlisted"}
     assert sum(len(sample.shapes) for sample in samples_of(tasks.gestures)) >= 2

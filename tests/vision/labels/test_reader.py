@@ -34,6 +34,7 @@ def folder_with(tmp_path, files):
     "files",
     [
         {"annotations/train.json": "\ufeff" + json.dumps(COCO)},
+        {"a.json": json.dumps(COCO).replace('"image_id": 7', '"iscrowd": "0", "image_id": "7"')},
         {"Annotations/工人.xml": VOC},
         {"labels/工人.txt": "1 0.2 0.3 0.2 0.4\n0 0.5 0.5 0.1 0.1", "data.yaml": "names: [helmet, person]"},
         {"labels/工人.txt": "\ufeff\r\n0\t0.2  0.3 0.2 0.4 \r\n\r\n"},
@@ -60,6 +61,7 @@ def test_yolo_boxes_are_shares_of_the_picture_as_shown(tmp_path):
         ({"a.json": json.dumps(COCO)[:-20]}, r"a\.json: not valid COCO"),
         ({"a.json": json.dumps(COCO).replace("JPG", "x/other.jpg")}, "other.jpg is missing"),
         ({"工人.xml": VOC.replace("<xmin>20</xmin>", "")}, "not valid VOC"),
+        ({"工人.xml": VOC, "labelmap.txt": "person:128;0;0::"}, r"labelmap\.txt, line 1"),
         ({"工人.txt": "0 0.2 0.3 0.2 0.4\n0 20 30 20 40"}, "line 2"),
         ({"a.json": json.dumps(COCO).replace("person", "forklift")}, "forklift, helmet"),
     ],
