@@ -5,7 +5,7 @@ A tick takes in one frame of every camera, tracks, judges the zones and makes th
 
 import math
 import time
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from twin.observations import Observation
 from twin.plan.cameras import Camera
 from twin.plan.limits import Zone
 from twin.plan.workshop import Plan
+from twin.tracking.masks import Mask
 
 FPS = 5
 SECONDS = 10
@@ -77,8 +78,12 @@ def film(plan: Plan, people: int) -> list[list[Observation]]:
     return ticks
 
 
-def measure(name: str, plan: Plan, people: int, target_ms: float = math.nan) -> None:
+def measure(name: str, plan: Plan, people: int, target_ms: float = math.nan, *, masked: bool = False) -> None:
     engine, ticks, costs_ms = Engine(plan), film(plan, people), []
+    if masked:  # on each camera, a false detection that is there in every frame
+        engine.mask([Mask(camera.slug, (0.5, 0.3, 0.55, 0.38), math.inf) for camera in plan.cameras])
+        for observation in chain.from_iterable(ticks):
+            observation.boxes.append((544, 211, 598, 268, 0.7))
     for observations in ticks:
         now, began = observations[0].time, time.process_time()
         for observation in observations:
@@ -97,6 +102,7 @@ def main() -> None:
     print("| scene | boxes a tick | people counted | first tick ms | median ms | 95th percentile ms | target ms |")
     print("|---" * 7 + "|")
     measure("19 cameras, 60 people", demo_plan(), 60)
+    measure("the same, with 19 suppressions", demo_plan(), 60, masked=True)
     measure("4 cameras, 300 people", crowded_hall(), 300, 12)
     measure("100 cameras, 1,000 people", plant(), 1000, 1000 / FPS)
 

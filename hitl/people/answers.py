@@ -17,7 +17,6 @@ from twin.accounts.audit import Actor
 from twin.registry.models import Slot
 from twin.suppressions.actions import confirm, end
 from twin.suppressions.models import Ending
-from vision.arrays import Floats
 from vision.errors import InputError
 from vision.images import read_image
 
@@ -71,10 +70,12 @@ def take_answer(submission: Submission) -> str | None:
 
     detected = np.reshape(sample.data["boxes"], (-1, 5))
     false = detected[among(detected, now) & ~among(detected, was) & ~among(detected, people), :4]
-    if submission.item.reason != Reason.SUSPECT:
-        false = false[among(false, _detected_now(workshop.slug, camera.slug) * size)]  # what has gone hides nothing
     if not len(false):
         return None
+    if submission.item.reason != Reason.SUSPECT and (pictures := reel(workshop.slug, camera.slug)):
+        lately = np.vstack([boxes_of(each)[:, :4] / (each.size_wh * 2) for each in pictures])
+        if not len(false := false[among(false, lately * size)]):
+            return _("The camera no longer shows that box, so nothing is suppressed. The detector will learn from it.")
     image = read_image(sample.path)
     for box in false.tolist():
         confirm(workshop, camera, image, box, submission.actor)
@@ -83,9 +84,3 @@ def take_answer(submission: Submission) -> str | None:
         "%(count)s false detections no longer count on this camera. A person who walks onto the spot still does.",
         len(false),
     ) % {"count": len(false)}
-
-
-def _detected_now(workshop: str, camera: str) -> Floats:
-    """In shares of the picture."""
-    pictures = reel(workshop, camera)
-    return np.vstack([np.zeros((0, 4)), *(boxes_of(each)[:, :4] / (each.size_wh * 2) for each in pictures)])
