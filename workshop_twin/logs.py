@@ -32,6 +32,7 @@ LOGGING = {
         "channels_redis": {"level": "CRITICAL"},  # a traceback a second while Redis is away; the hub says it once
         "django": {"handlers": [], "level": "ERROR"},
         "pymodbus": {"level": "CRITICAL"},  # a line for every try while a PLC is away; its link says it once
+        "timm": {"level": "ERROR"},  # it warns of the classifier that a backbone does without
         "twin": {"level": os.environ.get("TWIN_LOG_LEVEL", "INFO").upper()},
     },
 }

@@ -3,6 +3,7 @@
 import zlib
 from dataclasses import replace
 from pathlib import Path
+from statistics import median_low
 
 from vision.detection.detector import Detector
 from vision.detection.evaluation import Tally, average_precision, detect_all, tally
@@ -41,7 +42,8 @@ def choose_threshold(tallies: dict[float, Tally]) -> float:
     useful = {score: each for score, each in tallies.items() if each.recall >= LEAST_RECALL_SHARE * best_recall}
     top = max(each.precision for each in useful.values())
     plateau = [score for score, each in useful.items() if each.precision >= top - PLATEAU_WITHIN]
-    return max(plateau, key=lambda score: (useful[score].recall, useful[score].precision))
+    best = max((useful[score].recall, useful[score].precision) for score in plateau)
+    return median_low(score for score in plateau if (useful[score].recall, useful[score].precision) == best)
 
 
 def train_gestures(dataset: Dataset, folder: Path, budget: Budget, recipe: Recipe = GESTURES) -> Report:
