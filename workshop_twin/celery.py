@@ -19,6 +19,8 @@ from vision.cores import usable_cores
 from workshop_twin.priority import stand_back
 from workshop_twin.supervisor import spawn
 
+__all__ = ["app"]
+
 logger = logging.getLogger(__name__)
 
 SWEEP_EVERY_S = 10.0

@@ -86,7 +86,7 @@ def training_progress(request: HttpRequest, workshop: str, pk: int) -> HttpRespo
 def training_settings(request: HttpRequest, workshop: str) -> HttpResponse:
     site, changed = workshop_or_404(workshop), request.POST.get("change")
     window = preferences.window_of(site)
-    window_form = WindowForm(request.POST if changed == "window" else None, initial=window and vars(window))
+    window_form = WindowForm(request.POST if changed == "window" else None, initial=vars(window) if window else {})
     forms = {
         task: RulesForm(request.POST if changed == task else None, prefix=task, initial=vars(rules_of(site, task)))
         for task in Task

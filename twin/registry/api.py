@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from twin.accounts.api import RoleView
-from twin.accounts.roles import Role
+from twin.accounts.roles import Needed, Role
 from twin.cameras.serializers import validated
 from twin.layout.plans import workshop_or_404
 from twin.registry import store, transfer, versions
@@ -68,7 +68,8 @@ def kept_by(caller: object, workshop: str, pk: int) -> Version:
 
 @extend_schema(tags=["models"])
 class ModelView(RoleView):
-    read_role, write_role = Role.VIEWER, KEEPERS
+    read_role: Needed = Role.VIEWER
+    write_role = KEEPERS
     max_body_mb: float = 1
 
 
