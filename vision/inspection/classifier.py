@@ -9,7 +9,9 @@ from vision.arrays import Floats, Ints
 from vision.inspection.features import CLASS_STATISTICS
 from vision.inspection.gaussians import Gaussian
 
-CLEAN, CHANGED, BLURRED = 0, 1, 2  # how an exemplar was made from its picture
+CLEAN, RELIT, SOFT, NOISY, BLURRED = range(5)  # how an exemplar was made from its picture
+# A class has a cloud for each: one cloud round all its copies would also take in other defects that lie between them.
+LOOKS = ((CLEAN, RELIT), (SOFT,), (NOISY,))
 BYTE_STEPS = 16  # to a standard deviation
 
 
@@ -69,9 +71,11 @@ class Classifier:
     def __init__(self, arrays: dict[str, np.ndarray]) -> None:
         self._arrays = arrays
         exemplars = Exemplars.from_arrays(arrays)
-        usable = exemplars[exemplars.kinds != BLURRED]
-        points = self._standard(usable.statistics)
-        self._likeness = [Likeness(points[usable.class_ids == each]) for each in range(len(arrays["limits"]))]
+        points, looks = self._standard(exemplars.statistics), [np.isin(exemplars.kinds, look) for look in LOOKS]
+        self._likeness = [
+            [Likeness(points[look & (exemplars.class_ids == each)]) for look in looks]
+            for each in range(len(arrays["limits"]))
+        ]
 
     def _standard(self, statistics: Floats) -> Floats:
         points: Floats = (statistics[..., :CLASS_STATISTICS] - self._arrays["centre"]) / self._arrays["scale"]
@@ -82,5 +86,5 @@ class Classifier:
         point, arrays = self._standard(statistics), self._arrays
         probabilities = softmax(point @ arrays["weights"] + arrays["bias"] + log_odds)
         best = int(probabilities.argmax())
-        novelty = float(self._likeness[best].distance(point) / arrays["limits"][best])
+        novelty = float(min([look.distance(point) for look in self._likeness[best]] / arrays["limits"][best]))
         return Opinion(probabilities, novelty, bool(point @ arrays["blur_weights"] + arrays["blur_bias"] > 0))

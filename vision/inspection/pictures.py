@@ -18,12 +18,12 @@ MIN_SIDE_PX = 32
 TWELVE_BITS = 4096
 
 
-def decode_picture(data: bytes, name: str) -> Image:
+def decode_picture(data: bytes, name: str, min_side_px: int = MIN_SIDE_PX) -> Image:
     """The picture as it is shown, in 8-bit BGR."""
     check_bytes(len(data), name)
     try:
         with Pillow.open(io.BytesIO(data), formats=FORMATS) as picture:
-            _check_header(picture, name)
+            _check_header(picture, name, min_side_px)
             ImageOps.exif_transpose(picture, in_place=True)
             return _bgr(picture, name)
     except Pillow.DecompressionBombError:
@@ -53,12 +53,12 @@ def _too_many_pixels(name: str) -> InputError:
     return InputError("%(file)s: larger than %(limit)s megapixels", file=name, limit=MAX_PIXELS // 10**6)
 
 
-def _check_header(picture: Pillow.Image, name: str) -> None:
+def _check_header(picture: Pillow.Image, name: str, min_side_px: int) -> None:
     size = picture.size
     if size[0] * size[1] > MAX_PIXELS:
         raise _too_many_pixels(name)
-    if min(size) < MIN_SIDE_PX:
-        raise InputError("%(file)s: each side needs at least %(limit)s pixels", file=name, limit=MIN_SIDE_PX)
+    if min(size) < min_side_px:
+        raise InputError("%(file)s: each side needs at least %(limit)s pixels", file=name, limit=min_side_px)
     if picture.format == "TIFF":  # a smaller page is a thumbnail; any other would pass unseen
         pages = ImageSequence.Iterator(picture)
         if any(page.tell() and page.width * page.height >= size[0] * size[1] / 2 for page in pages):

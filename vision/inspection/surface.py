@@ -15,10 +15,11 @@ from vision.inspection.features import CELL_PX, Features, FineNetwork
 from vision.inspection.gaussians import Gaussian, half_squares, nearest
 from vision.inspection.spec import FINE_FILE, SURFACE_FILE, read_arrays
 
-WEIGHTS = np.array([0.5, 1.0, 0.5])  # whole, patches, flaws
-WORST_CELLS = 10  # a map's score is the mean of this many
+WEIGHTS = np.array([0.8, 0.8, 0.55])  # whole, patches, flaws
+WORST_CELLS = 4  # a map's score is the mean of this many
 FLOOR = -6.0  # in weighted deviations from the usual good picture; an anomaly of zero
-MAX_SPOTS = 20
+MAX_PEAKS = 40
+SKIRT = 0.85  # of the limit; no box reaches lower down
 
 
 @dataclass(frozen=True)
@@ -63,13 +64,16 @@ class Surface:
 
 
 def spots(heat: Floats, limit: float) -> Floats:
-    """A row of ``x1, y1, x2, y2, score`` round each part of the map that stands out."""
-    level = max(limit, (float(np.median(heat)) + float(heat.max())) / 2)
-    count, parts, extents, _ = cv2.connectedComponentsWithStats((heat > level).astype(np.uint8))
-    rows = []
-    for number in range(1, count):
-        left, top, width, height, _ = extents[number] * CELL_PX
-        peak = float(heat[parts == number].max())
-        left, top = left - CELL_PX / 4, top - CELL_PX / 4  # a cell is centred near its first pixel
-        rows.append([left, top, left + width, top + height, peak / (peak + limit)])
-    return np.array(sorted(rows, key=lambda row: -row[4])[:MAX_SPOTS], float).reshape(-1, 5)
+    """A row of ``x1, y1, x2, y2, score`` round each peak past the limit, down to half its height."""
+    usual, rows = float(np.median(heat)), []
+    peaks = np.argwhere((heat > limit) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8))))
+    for row, column in sorted(peaks.tolist(), key=lambda place: -heat[tuple(place)])[:MAX_PEAKS]:
+        peak = float(heat[row, column])
+        above = heat >= max((usual + peak) / 2, SKIRT * limit)
+        _, parts, extents, _ = cv2.connectedComponentsWithStats(above.astype(np.uint8))
+        if heat[parts == parts[row, column]].max() == peak:  # or else it is the shoulder of a higher one
+            corner, size_px = extents[parts[row, column], :4].reshape(2, 2) * CELL_PX
+            # The map spreads a flaw over half a cell more on each side, and a cell is centred near its first pixel.
+            centre, half = corner + size_px / 2 - CELL_PX / 4, np.maximum(size_px - CELL_PX, CELL_PX) / 2
+            rows.append([*(centre - half), *(centre + half), peak / (peak + limit)])
+    return np.array(rows, float).reshape(-1, 5)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from vision.inspection.surface import spots
 from vision.inspection.tiling import merge_boxes, stitch, tiles
 from vision.inspection.trade_off import trade_off
 
@@ -47,3 +48,11 @@ def test_the_curve_trades_reviews_of_good_parts_for_escapes():
     assert (np.diff([point["good_reviewed"] for point in curve]) <= 0).all()
     assert (np.diff([point["defects_passed"] for point in curve]) >= 0).all()
     assert {point["defects_passed"] for point in trade_off([0.5], [])} == {None}
+
+
+def test_a_faint_spot_is_boxed_beside_a_strong_one_and_a_shoulder_is_not():
+    heat = np.full((30, 30), 0.3, np.float32)
+    heat[4:9, 4:9], heat[6, 6], heat[8, 8] = 4, 6, 5
+    heat[20:23, 20:23], heat[21, 21] = 1.2, 1.4
+    assert spots(heat, 1.0)[:, :4].tolist() == [[34, 34, 66, 66], [162, 162, 178, 178]]
+    assert len(spots(heat, 2.0)) == 1

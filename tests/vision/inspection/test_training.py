@@ -2,6 +2,7 @@ import itertools
 import json
 
 import cv2
+import numpy as np
 import pytest
 
 from simulator.steel import Defect, steel_picture
@@ -9,7 +10,9 @@ from vision.errors import InputError
 from vision.inspection.evaluation import evaluate
 from vision.inspection.examples import Example, read_examples
 from vision.inspection.inspector import Inspector
+from vision.inspection.training.copies import relit
 from vision.inspection.training.edge import train_defects
+from vision.inspection.training.twins import fingerprint, same_parts
 from vision.training.budget import Budget
 
 
@@ -83,3 +86,10 @@ def test_a_boxed_picture_is_of_the_class_in_its_name_or_else_of_the_largest_boxe
         (tmp_path / f"{stem}.xml").write_text(f"<annotation>{things}</annotation>")
     found = {example.path.stem: (example.label, len(example.boxes)) for example in read_examples(tmp_path)}
     assert found == {"pit_1": ("pit", 2), "pitch": ("scale", 2), "0002": ("scale", 2), "0003": ("good", 0)}
+
+
+def test_pictures_of_one_part_under_other_light_are_known_as_one():
+    pictures = [relit(steel_picture(seed // 3), (0.6, 1.0, 1.4)[seed % 3]) for seed in range(24)]
+    parts = same_parts(np.stack([fingerprint(picture) for picture in pictures])).reshape(8, 3)
+    assert (parts == parts[:, :1]).all()
+    assert len(set(parts[:, 0])) == 8

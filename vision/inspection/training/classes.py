@@ -8,10 +8,11 @@ from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
 
 from vision.arrays import Floats, Ints
-from vision.inspection.classifier import BLURRED, CLEAN, Exemplars, Likeness
+from vision.inspection.classifier import BLURRED, CLEAN, LOOKS, Exemplars, Likeness
 
 FOLDS = 5
-KNOWN_AS_UNKNOWN = 0.025  # the share of a known class that its limit sends to review
+KNOWN_AS_UNKNOWN = 0.035  # the share of a known class that its limit sends to review
+LOOK_MARGINS = (1.0, 0.9, 0.85)  # of the limit; a changed look has to fit more closely
 BLUR_ODDS = 4.0  # to one, before a picture is called blurred
 
 
@@ -33,22 +34,37 @@ def fit_classes(exemplars: Exemplars, good_id: int | None) -> FittedClasses:
     points, exemplars = points[~is_blurred], exemplars[~is_blurred]
     class_ids, clean = exemplars.class_ids, exemplars.kinds == CLEAN
     count, folds = int(class_ids.max()) + 1, _folds(exemplars)
-    logits, distances = np.zeros((len(points), count)), np.zeros(len(points))
+    logits = np.zeros((len(points), count))
     for fold in np.unique(folds):
         apart = folds == fold
         weights, bias = fit_logistic(points[~apart], class_ids[~apart], count)
         logits[apart] = points[apart] @ weights + bias
-        for each in np.unique(class_ids[apart]):
-            own = class_ids == each
-            distances[apart & own] = Likeness(points[~apart & own]).distance(points[apart & own])
     weights, bias = fit_logistic(points, class_ids, count)
     temperature = fit_temperature(logits, class_ids, int(clean.sum()))
     arrays["weights"], arrays["bias"] = weights / np.float32(temperature), bias / np.float32(temperature)
 
-    usual = np.array([np.median(distances[clean & (class_ids == each)]) for each in range(count)]) + 1e-6
-    telling = clean & (class_ids != good_id) if count > 1 else clean
-    arrays["limits"] = usual * max(1.2, np.quantile((distances / usual[class_ids])[telling], 1 - KNOWN_AS_UNKNOWN))
+    arrays["limits"] = _limits(points, exemplars, folds, good_id)
     return FittedClasses(arrays, class_ids[clean], logits[clean].argmax(axis=1))
+
+
+def _limits(points: Floats, exemplars: Exemplars, folds: Ints, good_id: int | None) -> Floats:
+    """For each class and look: its usual distance, times one margin, as a small class cannot show its own."""
+    usual, ratios = np.ones((exemplars.class_ids.max() + 1, len(LOOKS))), [np.ones(1)]
+    for (each, look), _ in np.ndenumerate(usual):
+        if each == good_id:  # the good surface has its own limit
+            continue
+        own = (exemplars.class_ids == each) & np.isin(exemplars.kinds, LOOKS[look])
+        typical = own & (exemplars.kinds == LOOKS[look][0])
+        distances = np.concatenate(
+            [
+                Likeness(points[own & (folds != fold)]).distance(points[typical & (folds == fold)])
+                for fold in np.unique(folds[own])
+            ]
+        )
+        usual[each, look] = np.median(distances) + 1e-6
+        ratios += [distances / usual[each, look]] if look == 0 else []
+    limits: Floats = usual * LOOK_MARGINS * max(1.2, np.quantile(np.concatenate(ratios), 1 - KNOWN_AS_UNKNOWN))
+    return limits
 
 
 def _folds(exemplars: Exemplars) -> Ints:

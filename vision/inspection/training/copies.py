@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from vision.arrays import Image
-from vision.inspection.classifier import BLURRED, CHANGED
+from vision.inspection.classifier import BLURRED, NOISY, RELIT, SOFT
 
 MODERATE_BLUR_PX = (0.6, 1.7)  # the Gaussian's deviation
 HEAVY_BLUR_PX = (2.4, 7.0)
@@ -35,16 +35,15 @@ def flipped(image: Image, random: np.random.Generator) -> Image:
 
 def changed_copies(image: Image, count: int, random: np.random.Generator) -> Iterator[tuple[Image, int]]:
     for number in range(count):
-        copy = flipped(image, random)
+        copy, gain = flipped(image, random), np.exp(random.uniform(*np.log(GAINS)))
         if number % 3 == 0:
-            copy = blurred(copy, random.uniform(*MODERATE_BLUR_PX))
+            yield blurred(copy, random.uniform(*MODERATE_BLUR_PX)), SOFT
         elif number % 3 == 1:
-            copy = noisy(copy, random.uniform(*NOISE_LEVELS), random, coloured=random.random() < 0.3)
-        else:
-            copy = relit(copy, np.exp(random.uniform(*np.log(GAINS))))
             if random.random() < 0.3:
-                copy = noisy(blurred(copy, random.uniform(0.5, 1.2)), random.uniform(1, 8), random)
-        yield copy, CHANGED
+                copy = relit(blurred(copy, random.uniform(0.5, 1.2)), gain)
+            yield noisy(copy, random.uniform(*NOISE_LEVELS), random, coloured=random.random() < 0.3), NOISY
+        else:
+            yield relit(copy, gain), RELIT
 
 
 def blurred_copy(image: Image, random: np.random.Generator) -> tuple[Image, int]:

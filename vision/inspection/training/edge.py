@@ -33,14 +33,14 @@ from vision.inspection.training.classes import fit_classes
 from vision.inspection.training.good import fit_surface
 from vision.inspection.training.lessons import by_class, in_turn, tile_size
 from vision.inspection.training.reading import Reader, Reading, exemplars_of
+from vision.inspection.training.twins import same_parts
 from vision.training.budget import Budget
 
 MIN_GOOD, MIN_DEFECTIVE = 5, 2
 MAX_PICTURES = 800  # of a class
 MAX_CELLS = 1_200_000  # of good surface; they take a gigabyte
 READING_SHARE = 0.55  # of the time; fitting takes most of the rest
-OWN_GROUPS_FROM = 10  # with fewer good pictures than this, their tiles vouch for each other
-WIDEST_LIMIT = 9.0  # in weighted deviations, however far away the known defects lie
+WIDEST_LIMIT = 12.0  # in weighted deviations, however far away the known defects lie
 
 
 def train_defects(
@@ -151,7 +151,7 @@ def _learn_surface(reader: Reader, good: list[Example], folder: Path, budget: Bu
         readings.append(reading)
     studied = [tile for reading in readings for tile in reading.good_tiles]
     pictures = np.repeat(np.arange(len(readings)), [len(reading.good_tiles) for reading in readings])
-    groups = pictures if len(readings) >= OWN_GROUPS_FROM else np.arange(len(studied))
+    groups = same_parts(np.stack([reading.fingerprint for reading in readings]))[pictures]
     arrays, scores = fit_surface(studied, groups, float(np.mean([reading.tiles for reading in readings])), budget)
     by_picture = np.array([scores[pictures == number].max() for number in range(len(readings))])
     notes = {"fine": np.array(reader.fine is not None), "pictures": np.array(len(readings)), "good_scores": by_picture}

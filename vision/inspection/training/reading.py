@@ -20,6 +20,7 @@ from vision.inspection.tiling import tiles
 from vision.inspection.training.copies import blurred_copy, changed_copies
 from vision.inspection.training.good import GoodTile, study
 from vision.inspection.training.lessons import tiles_under_boxes
+from vision.inspection.training.twins import fingerprint
 from vision.training.budget import Budget
 
 MAX_TILES = 40  # of one picture
@@ -40,6 +41,7 @@ class Reading:
     kinds: list[int] = field(default_factory=list)
     exposures: list[Floats] = field(default_factory=list)
     good_tiles: list[GoodTile] = field(default_factory=list)
+    fingerprint: Floats = field(default_factory=lambda: np.zeros(0))
     anomaly: float | None = None
 
 
@@ -69,7 +71,10 @@ class Reader:
         reading = Reading(example.label, zlib.crc32(image.tobytes()) >> 1, len(parts))
         random, count = np.random.default_rng(reading.number), self.counts[example.label]
         is_good = example.label == GOOD
-        parts = parts if is_good else tiles_under_boxes(example, parts)
+        if is_good:
+            reading.fingerprint = fingerprint(image)
+        else:
+            parts = tiles_under_boxes(example, parts)
         if not is_good and self.surface:
             anomalies = [self.surface(tile.cut(image), self.backbone(tile.cut(image))).anomaly for tile in parts]
             reading.anomaly = max(anomalies)
