@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext
 
 from frontend.forms.workstations import TrainActionsForm, TrainForm
+from frontend.views.model_reports import curve_chart
 from frontend.views.workstations import about
 from hitl.review.queue import open_items
 from hitl.teaching import lessons, syllabus
@@ -140,4 +141,4 @@ def _outcome(slot: Slot) -> dict[str, Any]:
         for key, label in MEASURES[slot.task].items()
         if version.scores.get(key) is not None
     ]
-    return {**context, "scores": scores, **results(version)}
+    return {**context, "scores": scores, "curve": curve_chart(version.report), **results(version)}

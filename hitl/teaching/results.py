@@ -28,19 +28,9 @@ class HeldOut(BaseModel):
     iou: dict[str, float | None] = {}
 
 
-class Point(BaseModel):
-    threshold: float
-    precision: float
-    recall: float
-    f1: float
-
-
 class Report(BaseModel):
     held_out: HeldOut | None = None
     person_found: float | None = None
-    curve: list[Point] = []
-    min_score: float | None = None
-    scored_on: str = ""
 
 
 def results(version: Version) -> dict[str, object]:
@@ -48,12 +38,9 @@ def results(version: Version) -> dict[str, object]:
         report = Report.model_validate(version.report)
     except ValidationError:
         report = Report()
-    held_out, curve = report.held_out or HeldOut(), [point for point in report.curve if point.recall > 0]
+    held_out = report.held_out or HeldOut()
     return {
         "comparisons": [each.model_dump() for each in held_out.timelines[:MOST_TIMELINES]],
         "by_class": {name: value for name, value in (held_out.per_class or held_out.iou).items() if value is not None},
         "person_found": report.person_found,
-        "curve": curve,
-        "chosen": next((point for point in curve if point.threshold == report.min_score), None),
-        "scored_on": report.scored_on,
     }

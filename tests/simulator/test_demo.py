@@ -1,3 +1,4 @@
+from collections import Counter
 from datetime import timedelta
 
 import pytest
@@ -11,6 +12,7 @@ from twin.engine import Engine
 from twin.history.models import Hour
 from twin.history.store import read_chunks
 from twin.layout.plans import create_workshop, set_source
+from twin.workstations.models import Cycle
 from vision.errors import InputError
 
 
@@ -28,6 +30,9 @@ def test_the_demo_comes_with_a_week_whose_alarms_match_its_counts_and_is_install
     history = read_chunks(workshop, int(alarm.opened.timestamp()), int(alarm.closed.timestamp()), "states")
     _, name, count, *_ = history["zones"]
     assert count[name == history.index(alarm.subject)].max() == alarm.peak > alarm.limit
+
+    outcomes = Counter(Cycle.objects.filter(bench__slug="assembly-station-2").values_list("outcome", flat=True))
+    assert outcomes["complete"] > 5 * outcomes["deviated"] > 0
 
     set_source(workshop, "roof-a1", "", "admin")
     assert install_demo() == workshop
@@ -64,7 +69,10 @@ def test_serve_demo_watches_nineteen_cameras_and_raises_an_alarm(server):
         return any(alarm["kind"] == "max_people" for alarm in snapshot().get("alarms", []))
 
     wait_for(crowded, "a zone over its limit", timeout=150, every=0.5)
-    wait_for(lambda: [camera["status"] for camera in snapshot()["cameras"].values()] == ["ok"] * 19, "every camera")
+    wait_for(lambda: {camera["status"] for camera in snapshot()["cameras"].values()} == {"ok"}, "every camera")
+    assert sum(camera.get("counts_people", True) for camera in snapshot()["cameras"].values()) == 19
+    for station in ("assembly-station-2", "sewing-station"):
+        wait_for(lambda slug=station: "progress" in snapshot()["stations"][slug], f"a step at {station}")
     assert len(snapshot()["people"]) > 30
     picture = "workshops/demo/cameras/roof-b2/picture/"
     assert wait_for(lambda: api.get(picture).content, "a picture").startswith(b"\xff\xd8")
