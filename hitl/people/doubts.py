@@ -30,7 +30,7 @@ OUTLINE = np.array(
 def doubtful(boxes: Floats) -> Floats:
     """The doubtful ones, but for those that lie in a sure one."""
     weak, sure = boxes[boxes[:, 4] < SURE_SCORE, :4], boxes[boxes[:, 4] >= SURE_SCORE, :4]
-    return weak[intersections(weak, sure).max(axis=1, initial=0) < 0.5 * areas(weak)]
+    return np.compress(intersections(weak, sure).max(axis=1, initial=0) < 0.5 * areas(weak), weak, axis=0)
 
 
 def never_stirs(pictures: Sequence[Picture], box: Floats) -> bool:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import TypedDict
+from pathlib import Path
 
 import numpy as np
 from django.db.models import QuerySet
@@ -25,11 +25,6 @@ GAP_S = 5.0  # frames of one camera that are closer than this show the same peop
 MOST_LEARNED, MOST_SCORED = 800, 300  # of the checked frames, and as many of the teacher's
 LEAST_PEOPLE = 15
 MOST_RULINGS = 200
-
-
-class Split(TypedDict):
-    learn: list[int]
-    score: list[int]
 
 
 @dataclass(frozen=True)
@@ -52,13 +47,14 @@ def obstacle(slot: Slot) -> str:
     }
 
 
-def split(slot: Slot) -> Split:
+def split(slot: Slot) -> dict[str, list[int]]:
     """The last fifth of each camera's month is kept apart, for checked frames and the teacher's alike.
 
     That end only moves forward, so the live version has not learned from these frames either.
     """
-    groups, held, zone = defaultdict(list), [], slot.workshop.tzinfo
-    for row in labelled(slot).only("camera", "taken", "labelled", "held_out", "reason"):
+    groups: dict[tuple[str, str, bool], list[Sample]] = defaultdict(list)
+    held, zone = list[Sample](), slot.workshop.tzinfo
+    for row in labelled(slot).only("camera", "taken", "labelled", "held_out"):
         month = f"{row.taken.astimezone(zone):%Y-%m}"
         (held if row.held_out else groups[row.camera, month, _checked(row)]).append(row)
     learn = []
@@ -72,14 +68,14 @@ def split(slot: Slot) -> Split:
     apart = [row for row in learn if not _near(times[row.camera], row.taken.timestamp())]
     # Files that were uploaded together have no times of their own, and go by their order.
     learn = apart if len(apart) >= len(learn) / 2 else learn
-    return Split(learn=_at_most(learn, MOST_LEARNED), score=_at_most(held, MOST_SCORED))
+    return {"learn": _at_most(learn, MOST_LEARNED), "score": _at_most(held, MOST_SCORED)}
 
 
 def lessons(slot: Slot, rows: Iterable[Sample]) -> list[Lesson]:
     """Where the teacher boxed the very thing that a person ruled out in another frame, the person is right."""
     rows = list(rows)
     ruled_out = samples_of(slot).filter(labelled=Labelled.PERSON, marks__icontains="negative").reverse()
-    rulings = defaultdict(list)
+    rulings: dict[str, list[tuple[Path, tuple[float, ...]]]] = defaultdict(list)
     for row in ruled_out[:MOST_RULINGS]:
         size = (row.width, row.height) * 2
         rulings[row.camera] += [(row.path, tuple(np.divide(each.box, size))) for each in row.shapes if each.negative]

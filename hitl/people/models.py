@@ -38,12 +38,12 @@ class Tuning(models.Model):
     workshop = models.OneToOneField(Workshop, models.CASCADE, related_name="+")
     fit_automatically = models.BooleanField(_("Fit each new camera automatically"), default=True)
     audit_percent = models.FloatField(
-        _("Processor time for spot checks (% of one core)"), default=3, validators=_between(0, 100)
+        _("Processor time for spot checks (percent of one core)"), default=3, validators=_between(0, 100)
     )
     hourly_samples = models.BooleanField(_("Keep one frame from each camera in each working hour"), default=True)
     suspect_frames = models.PositiveIntegerField(_("Frames in a cycle"), default=30, validators=_between(5, 600))
     suspect_px = models.FloatField(_("Within (pixels)"), default=4, validators=_between(0.5, 100))
-    suspect_percent = models.FloatField(_("In at least (% of frames)"), default=60, validators=_between(10, 100))
+    suspect_percent = models.FloatField(_("In at least (percent of frames)"), default=60, validators=_between(10, 100))
     audit_after = models.DateTimeField(null=True, editable=False)  # when the teacher's last work has been paid for
 
     def __str__(self) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from django.db.models import Count, Max, Q, QuerySet
 from django.db.models.functions import TruncMonth
+from django.utils import timezone
 
 from hitl.people.captures import FOUND_SCORE, among
 from hitl.people.judging import MOST_LOST
@@ -29,7 +30,7 @@ MOST_A_MONTH = 600
 
 def part(session: Session, name: str) -> list[Lesson]:
     """``learn`` or ``score``. A sample that was deleted meanwhile is left out."""
-    ids = session.remember("split", lambda: dict(split(session.slot)))[name]
+    ids = session.remember("split", lambda: split(session.slot))[name]
     return lessons(session.slot, labelled(session.slot).filter(pk__in=ids))
 
 
@@ -64,13 +65,15 @@ def figures(frames: Sequence[Lesson], found: Sequence[Detections]) -> dict[str, 
 
 def months(slot: Slot) -> list[MonthSet]:
     counts = {"pictures": Count("pk"), "checked": Count("pk", filter=~Q(labelled=Labelled.MODEL))}
-    rows = _hourly(slot).order_by("month").values("month").annotate(**counts, changed=Max("labelled_at"))
+    by_month = _hourly(slot).annotate(month=TruncMonth("taken", tzinfo=slot.workshop.tzinfo)).order_by("month")
+    rows = by_month.values("month").annotate(**counts, changed=Max("labelled_at"))
     return [MonthSet(row["month"].date(), row["pictures"], row["checked"], str(row["changed"])) for row in rows]
 
 
 def score_month(slot: Slot, month: date, folder: Path) -> dict[str, float]:
     """Every checked frame, and an even spread of the teacher's."""
-    rows = list(_hourly(slot).filter(month__date=month))
+    with timezone.override(slot.workshop.tzinfo):
+        rows = list(_hourly(slot).filter(taken__year=month.year, taken__month=month.month))
     teachers = [row for row in rows if row.labelled == Labelled.MODEL]
     rows = [row for row in rows if row.labelled != Labelled.MODEL] + teachers[:: len(teachers) // MOST_A_MONTH + 1]
     frames = lessons(slot, rows)
@@ -78,8 +81,7 @@ def score_month(slot: Slot, month: date, folder: Path) -> dict[str, float]:
 
 
 def _hourly(slot: Slot) -> QuerySet[Sample]:
-    hourly = labelled(slot).filter(reason=Reason.HOURLY)
-    return hourly.annotate(month=TruncMonth("taken", tzinfo=slot.workshop.tzinfo))
+    return labelled(slot).filter(reason=Reason.HOURLY)
 
 
 def _detect(session: Session, detector: Detector, frames: Sequence[Lesson]) -> list[Detections]:

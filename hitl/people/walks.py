@@ -101,6 +101,6 @@ def _outline(model: CameraModel, zone: Polygon) -> shapely.Geometry:
 
 def _blanked(image: Image, outline: shapely.Geometry, box: Floats) -> Image:
     kept = np.zeros(image.shape[:2], np.uint8)
-    corners = shapely.get_coordinates(outline.union(shapely.box(*box.tolist())).convex_hull)
+    corners = shapely.get_coordinates(shapely.union(outline, shapely.box(*box.tolist())).convex_hull)
     cv2.fillConvexPoly(kept, corners.round().astype(np.int32), (1,))
     return np.where(kept[..., None], image, np.uint8(GREY))

@@ -40,7 +40,7 @@ class Migration(migrations.Migration):
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(100),
                         ],
-                        verbose_name="Processor time for spot checks (% of one core)",
+                        verbose_name="Processor time for spot checks (percent of one core)",
                     ),
                 ),
                 (
@@ -79,7 +79,7 @@ class Migration(migrations.Migration):
                             django.core.validators.MinValueValidator(10),
                             django.core.validators.MaxValueValidator(100),
                         ],
-                        verbose_name="In at least (% of frames)",
+                        verbose_name="In at least (percent of frames)",
                     ),
                 ),
                 ("audit_after", models.DateTimeField(editable=False, null=True)),

@@ -11,7 +11,7 @@ from hitl.people.teacher import note_trial, teacher_state
 from vision.detection.teacher import Teacher
 from vision.errors import InputError
 
-IMPORT_S = time.process_time()  # nearly all of it went on importing torch for this module
+IMPORT_S = min(time.process_time(), 15.0)  # of torch, for this module; any more went on other jobs of this process
 
 _load = cache(Teacher)
 

@@ -89,6 +89,20 @@ def test_an_alarm_marked_false_queues_an_unblurred_frame(film, slot, restarted, 
     assert item.sample.path.read_bytes() == (latest_picture("floor", "west") if restarted else original).jpeg
 
 
+def test_an_alarms_picture_can_be_reported_by_the_safety_role(film, slot, api_as, client_as):
+    film.fps, film.coats = 2, []
+    film.run(4, THREE)
+    picture = film.workshop.alarms.get(kind="max_people").evidence.get()
+    url, page = (
+        f"{API}/alarms/{picture.alarm_id}/evidence/{picture.pk}/wrong/",
+        f"/workshops/floor/alarms/{picture.alarm_id}/",
+    )
+    assert url in client_as("safety").get(page).text
+    assert "This is wrong" not in client_as("viewer").get(page).text
+    assert client_as("safety").get(api_as("safety").post(url).json()["url"]).status_code == 200
+    assert asked(slot, "reported").get().data["alarm"] == picture.alarm_id
+
+
 def test_a_walk_tests_frames_are_checked_only_inside_the_zone_and_once_it_is_signed(film, slot):
     workshop, setup, outside = film.workshop, current_setup(film.workshop), (1, 7)
     film.fps, film.coats = 1, []

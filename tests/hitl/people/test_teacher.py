@@ -10,7 +10,7 @@ from hitl.people import auditing, commissioning, teacher
 from hitl.people.agreement import agreements
 from hitl.people.labelling import charge
 from hitl.people.models import Tuning
-from hitl.people.scoring import months
+from hitl.people.scoring import months, score_month
 from hitl.review.queue import open_items
 from hitl.review.samples import samples_of
 from hitl.training.booking import open_run
@@ -18,6 +18,7 @@ from tests.scenes import WEST, floor
 from twin.accounts.models import AuditEntry
 from twin.jobs.models import Job
 from twin.plan.shifts import Shift
+from vision.detection.detector import SHIPPED_PEOPLE_MODEL
 
 API = "/api/v1/workshops/floor"
 ALWAYS = Shift(slug="all", name="All", start=time(0), end=time(0), weekdays=tuple(range(7)))
@@ -142,6 +143,9 @@ def test_one_frame_an_hour_is_kept_for_its_month_and_never_for_training(film, sl
     film.run(4, pictures=False)
     teach(detected)
     assert [(each.month.month, each.pictures) for each in months(slot)] == [(3, 2), (4, 1)]
+    march = score_month(slot, months(slot)[0].month, SHIPPED_PEOPLE_MODEL)
+    assert march["people"] == sum(len(sample.shapes) for sample in samples_of(slot)[:2])
+    assert march["ap50"] > 0
 
 
 @pytest.mark.parametrize("plan", [floor(WEST, shifts=(ALWAYS,), simulated=True)])

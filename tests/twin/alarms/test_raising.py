@@ -2,6 +2,7 @@ import pytest
 from django.utils import translation
 from django.utils.translation import gettext
 
+from tests.reviews import jpeg
 from tests.workshops import IN_PRESS
 from twin.alarms import actions
 from twin.alarms.models import RAISED_KINDS, STEP_KINDS, Kind
@@ -9,6 +10,7 @@ from twin.alarms.raising import close_alarms, open_alarm
 from twin.alarms.wording import measure
 from twin.history.periods import Span
 from twin.history.timeline import timeline
+from twin.live.cameras import Picture, keep_picture
 
 
 def skip(workshop, step="tighten", kind=Kind.STEP_SKIPPED):
@@ -55,6 +57,14 @@ def test_crowding_comes_before_every_raised_kind_and_is_not_closed_with_them(wor
     assert shown(live, IN_PRESS) == ["max_people"]
     with pytest.raises(ValueError, match="engine"):
         skip(workshop, kind=Kind.MAX_PEOPLE)
+
+
+def test_it_keeps_a_picture_from_the_cameras_that_it_names(workshop, live):
+    live.run(1, [])
+    alarm = open_alarm(workshop, Kind.STEP_FORBIDDEN, "bench", "Bench", str, cameras=["ceiling"])
+    keep_picture("hall", "ceiling", Picture(jpeg(), (320, 200), [], alarm.opened.timestamp()))
+    live.run(1, [])
+    assert alarm.evidence.get().camera_slug == "ceiling"
 
 
 def test_a_shelf_silences_it(workshop, live):
