@@ -37,7 +37,7 @@ def skill_of(folder):
 
 
 def train(session):
-    """Steps on from its checkpoint. It goes no further than the number in the file ``gate``, reporting all the while."""
+    """Steps on from its checkpoint. It waits at the step that the file ``gate`` names, and goes on reporting."""
     options, checkpoint = session.options, session.scratch / "step"
     first = int(checkpoint.read_text()) if checkpoint.exists() else 0
     for step in range(first, options.get("steps", 20)):
