@@ -66,7 +66,7 @@ def insert(model: type[Model], count: int, values: Mapping[str, object]) -> None
 
 @transaction.atomic
 def build(workshop: Workshop, count: int) -> None:
-    """A year round the clock: two products on three stations, with one part in eight defective and one in 20 checked."""
+    """A year round the clock: two products, three stations, one part in eight defective and one in 20 checked."""
     first, second = (live_version(product.slot) for product in workshop.products.order_by("pk"))
     assert first and second
     moment = f"{int(time.time()) - YEAR_S} + n * {YEAR_S} / {count}"
@@ -138,7 +138,8 @@ def pages(count: int) -> None:
         "live board": "",
         "history": "history/",
         "history, a page half a year back": f"history/?before={count // 2}",
-        "history, five filters": "history/?product=deciding&station=station-1&verdict=fail&label=crazing&decided_by=person",
+        "history, five filters": "history/?product=deciding&station=station-1&verdict=fail&label=crazing"
+        "&decided_by=person",
         "history, filters that nothing meets": "history/?verdict=pass&label=crazing",
         "history, search for the oldest part": "history/?search=00000002",
         "history, search that finds nothing": "history/?search=nothing&verdict=pass",

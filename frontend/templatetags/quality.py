@@ -10,7 +10,7 @@ from frontend.templatetags.ui import badge
 from frontend.views.model_reports import confusion_in
 from inspection.quality.classes import title_of
 from inspection.quality.defects import defects_of
-from inspection.quality.models import Record, Route, Standing
+from inspection.quality.models import Record, Route, Standing, Tier
 from inspection.quality.parts import standing_of
 from inspection.quality.watching import percent
 from twin.registry.models import Task
@@ -54,6 +54,11 @@ def standing_title(standing: str) -> str:
 @register.filter
 def route_title(route: str) -> str:
     return str(Route(route).label)
+
+
+@register.filter
+def tier_title(tier: str) -> str:
+    return str(Tier(tier).label)
 
 
 @register.filter

@@ -108,6 +108,7 @@ def _exception(each: Record) -> dict[str, Any]:
         "standing": parts.standing_of(each),
         "label": each.label,
         "route": each.route,
+        "tier": grounds[-1].tier,
         "by": grounds[-1].by,
         "note": grounds[-1].note,
     }

@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import timedelta
 from uuid import UUID
 
-from django.db.models import Q
 from django.utils import timezone
 
 from inspection.quality import codes, inspectors, pictures
@@ -31,13 +30,21 @@ CAMERA_NAME = re.compile(r"\d{8}T\d{6}Z\.png")  # as an edge names its camera's 
 
 def jobs_for(token: Token) -> list[Job]:
     """A station's camera decides which edge runs it, and watches its folder too."""
-    mine = Q(edge=token) | (Q(edge=None) | Q(edge__revoked__isnull=False) if token.built_in else Q())
-    stations = Station.objects.filter(~Q(camera="") | (~Q(folder="") & mine))
+    stations = Station.objects.exclude(camera="", folder="").select_related("workshop", "product__workshop", "edge")
     return [
         _job(station)
-        for station in stations.select_related("workshop", "product__workshop")
-        if station.slug in places_of(station.workshop)
+        for station in stations
+        if station.slug in places_of(station.workshop) and (_camera_of(station) or _has_folder(token, station))
     ]
+
+
+def _camera_of(station: Station) -> str | None:
+    """It may have been taken off the plan since."""
+    return station.camera if station.workshop.plan.camera(station.camera) else None
+
+
+def _has_folder(token: Token, station: Station) -> bool:
+    return bool(station.folder) and (station.edge == token if station.edge else token.built_in)
 
 
 def _job(station: Station) -> Job:
@@ -49,7 +56,7 @@ def _job(station: Station) -> Job:
         purpose=protocol.PURPOSE,
         workshop=station.workshop.slug,
         station=station.slug,
-        camera=station.camera or None,
+        camera=_camera_of(station),
         models={protocol.MODEL_ROLE: version.checksum} if version else {},
         settings=settings.model_dump(mode="json"),
     )
@@ -57,8 +64,7 @@ def _job(station: Station) -> Job:
 
 def may_report(caller: object, station: Station) -> bool:
     """A camera that is assigned to an edge takes reports from that edge alone."""
-    watched = station.workshop.plan.camera(station.camera)
-    return watched is None or station.camera in cameras_open_to(caller, station.workshop)
+    return _camera_of(station) is None or station.camera in cameras_open_to(caller, station.workshop)
 
 
 def receive(station: Station, sent: protocol.Record, age_s: float, data: bytes | None, heat: bytes | None) -> None:

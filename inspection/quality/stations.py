@@ -1,7 +1,10 @@
 """The plan's inspection stations, as QC sets them up."""
 
+import os
+from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext_noop
 
@@ -48,6 +51,8 @@ def set_up_station(workshop: Workshop, slug: str, actor: Actor, **fields: Any) -
         raise InputError("There is no camera “%(camera)s”.", camera=station.camera)
     if station.every_s and not station.camera:
         raise InputError("Taking pictures at an interval needs a camera.")
+    if station.folder and station.folder != before["folder"] and _runs_here(station):
+        _check_folder(Path(os.path.expanduser(station.folder)))  # noqa: PTH111 - pathlib's raises on an unknown user
     station.save()
     changes = {words: (before[name], _described(station)[name]) for name, words in SETTINGS.items()}
     record(actor, gettext_noop("Inspection station set up"), station, changes, workshop)
@@ -60,6 +65,21 @@ def switch_off(station: Station, actor: Actor) -> None:
     record(actor, gettext_noop("Inspection station switched off"), station, workshop=station.workshop)
     clear_status(station.workshop, station.slug)
     station.delete()
+
+
+def _runs_here(station: Station) -> bool:
+    link = station.workshop.camera_links.filter(slug=station.camera).first()
+    return (link.token if link else station.edge) is None
+
+
+def _check_folder(folder: Path) -> None:
+    if not (folder.is_absolute() and os.path.isdir(folder)):  # noqa: PTH112 - pathlib's raises on a name too long
+        raise InputError("The server has no folder “%(folder)s”. Give its whole path.", folder=folder)
+    folder, own = folder.resolve(), Path(settings.TWIN_HOME).resolve()
+    if own.is_relative_to(folder) or folder.is_relative_to(Path(settings.MEDIA_ROOT).resolve()):
+        raise InputError(
+            "“%(folder)s” holds the twin's own pictures, which it would inspect without end.", folder=folder
+        )
 
 
 def _described(station: Station) -> dict[str, str]:

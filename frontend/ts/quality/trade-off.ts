@@ -17,7 +17,8 @@ export function chartTradeOff(box: HTMLElement, curve: Point[]): void {
   const [field, words] = [find("[name=max_anomaly]", HTMLInputElement), find("#trade-off-choice", HTMLElement)];
   const chosen = () => Number(field.value.replace(",", "."));
   const lastUseful = curve.find((point) => point.good_reviewed === 0)?.max_anomaly ?? 1;
-  const widest = Math.max(lastUseful, chosen() || 0, 1) * 1.6;
+  const firstEscape = curve.find((point) => point.defects_passed)?.max_anomaly ?? 1;
+  const widest = Math.max(lastUseful, firstEscape, chosen() || 0, 1) * 1.3;
   const steps = { paths: uPlot.paths.stepped?.({ align: 1 }) };
   const markChoice = ({ ctx, bbox, valToPos }: uPlot) => {
     ctx.fillStyle = colour("text");

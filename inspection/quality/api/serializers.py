@@ -122,6 +122,12 @@ class OverrideSerializer(serializers.Serializer[Any]):
 
 
 class RuleSerializer(serializers.ModelSerializer[Rule]):
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        """A PATCH makes every field optional, those of its rules too."""
+        if "route" not in attrs:
+            raise serializers.ValidationError({"route": self.fields["route"].error_messages["required"]})
+        return attrs
+
     class Meta:
         model = Rule
         fields = ("label", "up_to_mm", "verdict", "route")

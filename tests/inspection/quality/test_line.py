@@ -113,3 +113,13 @@ def test_an_unfinished_scan_never_passes_and_a_finished_one_replaces_it(station,
     whole = record_scan(station, key="3", part="P", tiles=tiles, finished=True)
     whole.part.refresh_from_db()
     assert (outcome(whole), whole.part.standing) == (("pass", "next"), "pass")
+
+
+def test_a_folder_that_is_missing_or_holds_the_twins_own_pictures_is_refused(api_as, station, settings):
+    for folder, cause in (
+        ("pictures", "no folder"),
+        ("~nobody-here", "no folder"),
+        (settings.TWIN_HOME, "without end"),
+    ):
+        answer = api_as("quality").patch(STATION, {"folder": str(folder)})
+        assert answer.status_code == 400 and cause in answer.json()["detail"]
