@@ -44,11 +44,11 @@ def _csv_chunks(rows: Iterator[Row]) -> Iterator[str]:
     yield "\ufeff"  # without it Excel reads UTF-8 as the local code page
     while chunk := list(islice(rows, CHUNK_ROWS)):
         text = io.StringIO()
-        csv.writer(text).writerows([_csv_cell(cell) for cell in row] for row in chunk)
+        csv.writer(text).writerows([csv_cell(cell) for cell in row] for row in chunk)
         yield text.getvalue()
 
 
-def _csv_cell(cell: object) -> object:
+def csv_cell(cell: object) -> object:
     if cell is None or isinstance(cell, int):
         return cell
     if isinstance(cell, float):
