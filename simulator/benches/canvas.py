@@ -15,7 +15,7 @@ SUBPIXEL_BITS = 3
 
 
 def _fixed(points: ArrayLike) -> Image:
-    return np.round(np.asarray(points) * 2**SUBPIXEL_BITS).astype(np.int32)
+    return np.asarray(np.round(np.asarray(points) * 2**SUBPIXEL_BITS), np.int32)
 
 
 def shade(colour: Colour, factor: float) -> Colour:

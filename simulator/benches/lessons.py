@@ -22,7 +22,7 @@ IDLE_AFTER = 0.25
 
 def shuffled_source(bench: Bench, actions: Sequence[str], seconds: float, rng: np.random.Generator) -> str:
     """These actions in no order, so that nothing but the action itself tells which it is."""
-    steps, last = [], ""
+    steps, last = list[str](), ""
     while len(steps) * 1.2 < seconds:
         for action in rng.permutation(actions):
             if action == last or rng.random() < IDLE_AFTER:

@@ -66,7 +66,8 @@ def _body(image: Image, xy: Floats, skin: Colour, top: Colour, hair: Colour) -> 
 
 def _tool(grip: Floats, angle: float, half: list[tuple[float, float]]) -> Floats:
     corners = np.array([*half, *((along, -width) for along, width in half[::-1])])
-    return grip + corners @ np.array([[math.cos(angle), math.sin(angle)], [-math.sin(angle), math.cos(angle)]])
+    cos, sin = math.cos(angle), math.sin(angle)
+    return np.asarray(grip + corners @ np.array([[cos, sin], [-sin, cos]]))
 
 
 def _work(image: Image, posture: Posture) -> list[Outline]:
@@ -109,7 +110,7 @@ def _cloth(image: Image, posture: Posture, cloth: Colour) -> list[Outline]:
             stroke(image, [(x, y1 + 22), (x + 5, y1 + 22)], DARK, 1)
     elif posture.action == "gathering":
         for x in np.linspace(x1 + 6, x2 - 6, 9):
-            stroke(image, [((x + 2 * (x1 + x2) / 2) / 3, y1 + 2), (x, y2 - 2)], deep, 3)
+            stroke(image, [((x + x1 + x2) / 3, y1 + 2), (x, y2 - 2)], deep, 3)
     else:
         polygon(image, [(x1 + 30, y2), (x2 - 34, y1), (x2, y1), (x2, y2)], pale)
         stroke(image, [(x1 + 30, y2 - 2), (x2 - 34, y1 + 2)], deep, 6)

@@ -26,7 +26,7 @@ def _turning(beat: float, share: float) -> Wrists:
 
 
 def _there_and_back(share: float) -> float:
-    return math.sin(math.pi * min(1.0, 0.2 + 0.72 * share)) ** 0.7
+    return math.pow(math.sin(math.pi * min(1.0, 0.2 + 0.72 * share)), 0.7)
 
 
 # Each takes an angle that turns once a second, and the share of the step that is done.
@@ -55,7 +55,7 @@ class Posture:
     def grip(self, side: int) -> Floats:
         """The middle of the right (0) or left (1) hand."""
         wrist, elbow = self.xy[WRISTS[side]], self.xy[ELBOWS[side]]
-        return wrist + (wrist - elbow) * 0.2
+        return np.asarray(wrist + (wrist - elbow) * 0.2)
 
     def as_read(self, rng: np.random.Generator) -> Floats:
         """The joints with a pose model's flaws. The legs are behind the bench."""

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from vision.actions.encoders import BACKBONE, Backbone, Encoder, write_encoder
 from vision.actions.spec import ENCODER_FILE, SPEC_FILE
-from vision.arrays import Image, Ints
+from vision.arrays import Floats, Image, Ints
 from vision.detection.detector import input_size
 from vision.detection.network import conv
 from vision.detection.trainer import split
@@ -102,16 +102,16 @@ def _scaled(sample: Sample) -> tuple[Image, Ints]:
 
 
 def _crop(image: Image, mask: Ints, rng: np.random.Generator) -> tuple[Image, Ints]:
-    centre_yx = rng.uniform(0, mask.shape)
+    centre_yx: Floats = rng.uniform(0, mask.shape)
     if len(tools := np.flatnonzero(np.bincount(mask.ravel())[1:])) and rng.random() < ON_A_TOOL:
         centre_yx = rng.choice(np.argwhere(mask == rng.choice(tools) + 1)) + rng.uniform(-0.35, 0.35, 2) * CROP_PX
     matrix = cv2.getRotationMatrix2D(centre_yx[::-1].tolist(), rng.uniform(-25, 25), math.exp(rng.uniform(-0.3, 0.3)))
     matrix[:, 2] += CROP_PX / 2 - centre_yx[::-1]
-    image, mask = (
+    image, cut = (
         cv2.warpAffine(part, matrix, (CROP_PX, CROP_PX), flags=flags, borderMode=cv2.BORDER_REFLECT)
         for part, flags in ((image, cv2.INTER_LINEAR), (mask, cv2.INTER_NEAREST))
     )
-    return cv2.transform(image, np.diag(rng.uniform(0.7, 1.3) * rng.uniform(0.9, 1.1, 3))), mask
+    return cv2.transform(image, np.diag(rng.uniform(0.7, 1.3) * rng.uniform(0.9, 1.1, 3))), np.asarray(cut, np.uint8)
 
 
 def _loss(logits: Tensor, masks: Tensor) -> Tensor:

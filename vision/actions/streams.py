@@ -66,7 +66,7 @@ class Streams:
         self._by_action = [np.flatnonzero(actions == action) for action in np.unique(actions)]
         places = np.ma.array(self._joints[..., :-1], mask=np.repeat(self._joints[..., -1:] < SEEN, spec.dimensions, -1))
         self._middle = places.mean(axis=(0, 1)).filled(0)
-        self._spread = float(np.ma.filled(np.ma.median(places.std(axis=1)), 0))
+        self._spread = float(np.ma.filled(places.std(axis=1).mean(), 0))
         self._postures = Postures(spec, count)
         self._walks = [self._walk() for _ in range(count)]
         self._looks = [self._look(spec) for _ in range(count)]

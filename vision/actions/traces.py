@@ -52,7 +52,7 @@ class Trace:
     def person(self) -> Flags:
         """Whether the filter has a joint at each step, be it a bridged one."""
         seen = (self.joints[..., -1] >= SEEN).any(axis=-1)
-        return np.convolve(seen, np.ones(round(BRIDGE_S / STEP_S) + 1))[: len(seen)] > 0
+        return np.convolve(seen, np.ones(round(BRIDGE_S / STEP_S) + 1))[: len(self)] > 0
 
     def save(self, file: Path | IO[bytes]) -> None:
         tools: dict[str, Any] = {} if self.tools is None else {"tools": self.tools, "encoder": self.encoder}
@@ -124,7 +124,7 @@ def joints_rate(arrays: dict[str, Any], path: Path, fps: float) -> float:
 def read_trace(path: Path, fps: float = JOINTS_FPS) -> Trace:
     """One of our own traces, or another sensor's ``joints``, where NaN or all zeros is a dropout."""
     arrays = read_arrays(path)
-    if np.ndim(arrays.get("trace")) == 3 and len(arrays["trace"]):
+    if np.ndim(arrays.get("trace", 0)) == 3 and len(arrays["trace"]):
         return Trace(arrays["trace"], arrays.get("tools"), str(arrays.get("encoder", "")))
     places = np.asarray(arrays.get("joints"))
     sound = places.ndim == 3 and places.dtype.kind in "fiu" and len(places) and 1 < places.shape[1] <= MAX_JOINTS

@@ -1,7 +1,6 @@
 """From marked clips to an action model's folder with its report."""
 
 import json
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -28,9 +27,9 @@ READING_SHARE = 0.55  # of the time, at most
 WRAP_UP_S = 6  # kept back for export and scoring
 FIRST_STAGE_SHARE = 0.55  # of training, before the scored clips are learned too
 LEAST_STEPS, MOST_STEPS, STEPS_A_MINUTE = 600, 8000, 60  # the last for each minute of clips
-EVIDENCES = (3.0, 4.0, 5.0, 6.5, 8.0, 12.0, 16.0)
-PROMPT_S = 0.6  # announcing later than this costs an evidence level
-COST_A_SECOND = 0.15
+EVIDENCES = (3.0, 4.0, 5.0, 6.5, 8.0, 12.0)
+PROMPT_S = 0.5  # announcing later than this costs an evidence level
+COST_A_SECOND = 0.25
 
 
 def train_actions(clips: Sequence[Clip], folder: Path, budget: Budget, recipe: Recipe | None = None) -> dict[str, Any]:
@@ -68,7 +67,8 @@ def train_actions(clips: Sequence[Clip], folder: Path, budget: Budget, recipe: R
 
     budget.report("scoring", steps_made)
     write_network(network, folder)
-    (folder / ENCODER_FILE).unlink(missing_ok=True) if encoder is None else _copy(encoder, folder / ENCODER_FILE)
+    if encoder:
+        (folder / ENCODER_FILE).write_bytes(encoder.read_bytes())
     spec.write(folder)
     report = {
         "variant": spec.variant,
@@ -90,11 +90,6 @@ def train_actions(clips: Sequence[Clip], folder: Path, budget: Budget, recipe: R
     for checkpoint in checkpoints:
         checkpoint.unlink(missing_ok=True)
     return report
-
-
-def _copy(source: Path, target: Path) -> None:
-    if source.resolve() != target.resolve():
-        shutil.copyfile(source, target)
 
 
 def _classes(clips: Sequence[Clip]) -> tuple[str, ...]:

@@ -47,7 +47,7 @@ class Station:
     def take(self, seen: Seen | None) -> None:
         """A frame, or None when none has come for too long."""
         self.offered_at = time.monotonic() if seen else self.offered_at
-        status, events = seen.status if seen else "offline", []
+        status, events = seen.status if seen else "offline", list[Event]()
         self._recorder.offer(seen.frame if seen and status == "ok" else None)
         fields: dict[str, Any] = {"time": time.time(), "recorded_s": self._recorder.recorded_s}
         if seen and status == "ok":

@@ -16,10 +16,11 @@ from vision.actions.sight import Eyes, Sight, View
 from vision.actions.spec import STEP_S
 from vision.actions.traces import Beat, Trace, dropout
 from vision.actions.tracing import file_checksum
-from vision.actions.views import Verdict, judge_sight, usual
+from vision.actions.views import judge_sight, usual
 from vision.arrays import Floats, Image
 from vision.edge.workstation_link import event
 from vision.edge.workstation_protocol import Doubt, Event, Settings
+from vision.edge.workstation_protocol import View as Verdict
 from vision.images import resize
 from vision.video.frames import Frame
 

@@ -85,7 +85,7 @@ class Gestures:
         found = self._detector.detect(view.image, KEEP_SHARE * self._min_score)
         found = found[np.argsort(-found.scores)[:MAX_BOXES]]
         # Gestures look alike, and one pair of hands makes only the likeliest.
-        outdone = np.triu(iou(found.xyxy, found.xyxy) > SAME_HANDS_IOU, 1).any(axis=0)
+        outdone = np.triu(iou(found.xyxy, found.xyxy) > SAME_HANDS_IOU, 1).sum(axis=0) > 0
         best = found[~outdone]
         self._boxes = self._named(best, view.shares(best.xyxy.reshape(-1, 2)))
         if not len(best) or (

@@ -10,12 +10,13 @@ import cv2
 from vision.actions.clips import RECORDING_SUFFIXES
 from vision.actions.recordings import Reader
 from vision.actions.segments import IDLE, Segment
-from vision.actions.spec import ActionSpec
+from vision.actions.spec import STEP_S, ActionSpec
 from vision.actions.traces import JOINTS_FPS
 from vision.cores import usable_cores
 from vision.errors import InputError
 from vision.images import find_files
 from vision.progress import progress
+from vision.training.budget import Cancelled
 from vision.video.addresses import redact, scheme_of
 from workshop_twin.command import TwinCommand
 
@@ -72,19 +73,26 @@ def cells(segment: Segment) -> list[object]:
 
 def recognise_all(paths: list[Path], model: Path, fps: float) -> tuple[dict[Path, list[Segment]], list[InputError]]:
     """On every core. One bad file does not cost the others their results."""
-    local, found, errors = threading.local(), {}, []
+    local, stop, found, errors = threading.local(), threading.Event(), {}, []
+    bar = progress(iter(paths), "Recognising", bar_format="{desc}: {n:.0f} s of recordings in {elapsed}")
+
+    def each_step() -> None:
+        bar.update(STEP_S)
+        if stop.is_set():
+            raise Cancelled
 
     def read(path: Path) -> list[Segment]:
-        local.reader = reader = getattr(local, "reader", None) or Reader(model)
+        local.reader = reader = getattr(local, "reader", None) or Reader(model, each_step)
         return reader.segments(path, fps=fps)
 
-    pool = ThreadPoolExecutor(usable_cores())
-    try:
-        for path, job in progress([(path, pool.submit(read, path)) for path in paths], "Recognising", unit=" files"):
-            try:
-                found[path] = job.result()
-            except InputError as error:
-                errors.append(error)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with bar, ThreadPoolExecutor(usable_cores()) as pool:
+        try:
+            for path, job in [(path, pool.submit(read, path)) for path in paths]:
+                try:
+                    found[path] = job.result()
+                except InputError as error:
+                    errors.append(error)
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
     return found, errors
