@@ -1,11 +1,13 @@
 """The ids of parts and batches."""
 
+import unicodedata
+
 from inspection.quality.models.choices import CODE_LENGTH
 from vision.errors import InputError
 
 
 def checked(code: str) -> str:
-    code = " ".join(code.split())
+    code = _tidy(code)
     if len(code) > CODE_LENGTH or not code.isprintable():
         raise InputError(
             "“%(code)s” cannot be an id: it must be plain text of at most %(limit)s characters.",
@@ -21,7 +23,12 @@ def printable(name: str) -> str:
 
 def from_name(name: str) -> str:
     """Whatever a file is called, it makes an id."""
-    return " ".join(printable(name).split())[-CODE_LENGTH:]
+    return _tidy(printable(name))[-CODE_LENGTH:]
+
+
+def _tidy(text: str) -> str:
+    """macOS spells accents in file names otherwise than a spreadsheet does."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def words_of(part: str, batch: str, name: str) -> str:

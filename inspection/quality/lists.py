@@ -33,6 +33,7 @@ COLUMNS = {
     "product": ("product name", "产品"),
     "quantity": ("qty", "planned", "数量"),
 }
+TOTALS = {"total", "totals", "sum", "合计", "总计"}  # a last row that says so is no part
 AT_ONCE = 500  # parts in one transaction, so that an alarm never waits long for the database
 MOST_PLANNED = 10_000_000
 
@@ -71,6 +72,8 @@ def _read(workshop: Workshop, rows: list[Row], default: str) -> dict[Product, di
         raise InputError("There are no rows under its heading.")
     listed: dict[Product, dict[str, Listed]] = defaultdict(dict)
     products: dict[str, Product] = {}
+    if TOTALS & {rows[-1].text(column).casefold().rstrip(":：") for column in COLUMNS}:
+        rows = rows[:-1]
     for row in rows:
         try:
             name = row.text("product") or default
@@ -84,6 +87,8 @@ def _read(workshop: Workshop, rows: list[Row], default: str) -> dict[Product, di
                 each.parts.setdefault(part.casefold(), part)
             elif row.text("quantity"):
                 each.planned = _quantity(row.text("quantity"))
+            else:
+                raise InputError("It has nothing under “part” or “quantity”.")
         except InputError as error:
             raise InputError("Line %(line)s: %(cause)s", line=row.line, cause=error) from error
     return listed

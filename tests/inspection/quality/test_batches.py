@@ -22,7 +22,7 @@ def workbook(*rows):
 
 SPELLINGS = {
     "plain": b"batch,part\nC7,007\nC7,1042\n",
-    "german": b"\xef\xbb\xbfWeek 3\r\n\r\n Part No. ;Notes;LOT\r\n007;a, b;C7\r\n;;\r\n1042 ;;c7\r\n007;;C7\r\n",
+    "german": b"\xef\xbb\xbfWeek 3\r\n\r\n Part No. ;Notes;LOT\r\n007;a, b;C7\r\n;;\r\n1042 ;;c7\r\n007;;C7\r\nTotal;2;\r\n",
     "unicode text": "卷号\t工件号\t产品\nC7\t007\tSTRIP\nC7\t1042\t\n".encode("utf-16"),
     "excel": workbook(
         ["Parts of coil 7"], [], [None, "Coil", "Serial number"], [None, "C7", "007"], [None, "C7", 1042]
@@ -48,6 +48,7 @@ def test_a_list_reads_the_same_however_it_was_saved(api_as, product, spelling):
         (b"batch,part,product\nC7,1,strip\nC7,2,bar\n", "Line 3: Name one of these products"),
         (b"batch,quantity\nC7,12.5\n", "Line 2: “12.5” is not a number of parts"),
         (b"batch,part\nC7,1,2\n", "Line 2 has more cells"),
+        (b"batch,item\nC7,1\n", "Line 2: It has nothing under"),
         (b"part\n1\n", "There is no heading row"),
         ("批次\n卷七\n".encode("gbk"), "The file is not Unicode"),
     ],
