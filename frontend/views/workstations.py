@@ -33,6 +33,7 @@ PERIODS = {
     "720": _("Last 30 days"),
 }
 USUAL_HOURS = "8"
+QUICKEST_REFRESH_S = 10
 RECENT = 8
 CYCLES_A_PAGE = 50
 MARGIN_S = 2.0  # of timeline, on each side of a cycle
@@ -141,6 +142,7 @@ def _figures(request: HttpRequest, bench: Bench) -> dict[str, Any]:
         "bench": bench,
         "periods": PERIODS,
         "hours": hours,
+        "refresh_s": max(QUICKEST_REFRESH_S, int(hours)),  # a longer period costs more, and changes less
         "figures": counted,
         "cycle_count": sum(counted.cycles.values()),
         "longest_s": max((step.time.p90_s for step in counted.steps if step.time), default=0) or 1,

@@ -23,6 +23,12 @@ def plan():
     return plan_with_bench(WITHOUT_CUT, simulated=True)
 
 
+@pytest.fixture(autouse=True)
+def _brief_and_prompt(monkeypatch):
+    monkeypatch.setattr("vision.actions.trainer.LEAST_STEPS", 60)
+    monkeypatch.setattr("vision.edge.work.NICENESS", 0)  # the edge shares this process's interpreter lock
+
+
 def drag(page, target, start, end):
     """Between two places, as shares of the element."""
     target.scroll_into_view_if_needed()

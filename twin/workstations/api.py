@@ -153,7 +153,7 @@ class ItsTimeline(BenchView):
 
     @extend_schema(parameters=[Period], responses=Timeline)
     def get(self, request: Request, **where: str) -> Response:
-        """Its actions and gestures, and when it was seen; of a long period, the last 5,000."""
+        """Its actions and gestures, and when it was seen; of a long period, the last 5,000 of each."""
         return Response(timeline(self.bench, *Period.of(request)).model_dump())
 
 

@@ -6,6 +6,7 @@ from twin.workstations.procedures import Procedure
 from twin.workstations.work import Begun, Deviated, Done, Ended, Finding, Standing, Tally, Work
 
 SETTLE_S = 3.0  # a cycle stays open this long after its last step, which may only have been interrupted
+EMPTY_S = 10.0  # with nobody seen for longer, the view may be at fault: a camera that is turned away shows no fault
 ABANDON_S = 3600.0  # beyond the longest pause
 
 
@@ -66,6 +67,13 @@ class Checker:
             work.gaps = work.tallies[work.place].unseen = True
             work.spell_s = 0.0
         standing.doing, standing.lost = None, True
+
+    def see_bench(self, time: float, *, empty: bool) -> None:
+        standing = self.standing
+        if not empty or standing.empty_since is None:
+            standing.empty_since = time if empty else None
+        elif time - standing.empty_since > EMPTY_S:
+            self.lose_sight()
 
     def wait(self, time: float) -> None:
         """Time has passed with no action begun or ended."""

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from twin.layout.models import Workshop
 from twin.workstations.models import Bench, Cycle, Deviation, Outcome, Span
+from twin.workstations.procedures import LONGEST_S
 
 MOST_SPANS = 5000
 MOST_TIMED_CYCLES = 2000  # the newest of a period stand for it
@@ -61,8 +62,13 @@ class Summary(NamedTuple):
 
 
 def timeline(bench: Bench, start: float, end: float) -> Timeline:
-    rows = bench.spans.filter(end__gte=start, start__lte=end).order_by("-end").values(*Stretch.model_fields)
-    return Timeline(start=start, end=end, spans=[Stretch(**row) for row in rows[:MOST_SPANS]][::-1])
+    """Each kind is asked for apart, so that an old period is found as quickly as the newest."""
+    spans = []
+    for kind in Span.Kind:
+        earliest = 0 if kind == Span.Kind.SEEN else start - LONGEST_S
+        rows = bench.spans.filter(kind=kind, start__range=(earliest, end), end__gte=start).order_by("-start")
+        spans += [Stretch(**row) for row in rows.values(*Stretch.model_fields)[:MOST_SPANS]]
+    return Timeline(start=start, end=end, spans=sorted(spans, key=lambda span: span.start))
 
 
 def figures(bench: Bench, start: float, end: float) -> Figures:

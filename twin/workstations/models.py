@@ -94,6 +94,7 @@ class Span(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["bench", "end"]),
+            models.Index(fields=["bench", "kind", "start"], name="spans_by_start"),
             models.Index(fields=["bench"], condition=models.Q(open=True), name="open_spans"),
         ]
 

@@ -12,11 +12,16 @@ from vision.edge.workstation_protocol import Event, Report
 SILENT_S = 3.0
 CHECK_EVERY_S = 0.5  # while someone watches, the reports in between only move the skeleton
 REMEMBERED_EVENTS = 20
+OLDEST_S = 3600.0
 
 
 def take_report(bench: Bench, report: Report, now: float, offset_s: float = 0.0) -> None:
     """``offset_s`` puts the edge's times on the server's clock."""
-    time, newest = min(report.time + offset_s, now), report.model_dump(mode="json", exclude={"events"})
+
+    def ours(theirs: float) -> float:
+        return min(max(theirs + offset_s, now - OLDEST_S), now)
+
+    time, newest = ours(report.time), report.model_dump(mode="json", exclude={"events"})
     if not report.events and report.status == bench.report.get("status") and 0 <= time - bench.checked < CHECK_EVERY_S:
         Bench.objects.filter(pk=bench.pk).update(report=newest, heard=now)
         return
@@ -26,10 +31,11 @@ def take_report(bench: Bench, report: Report, now: float, offset_s: float = 0.0)
             ledger.lose_sight(ledger.bench.checked, now)  # events may have been lost
             ledger.bench.checked = min(ledger.bench.checked, time)
         for event in _unheard(ledger.bench, report.events):
-            _take_event(ledger, event, min(event.time + offset_s, now), min(event.announced + offset_s, now))
+            _take_event(ledger, event, ours(event.time), ours(event.announced))
         if report.status == "ok":
             ledger.see(time)
             ledger.go_on(report.action or IDLE, time, report.confidence or 0)
+            ledger.checker.see_bench(time, empty=_is_empty(report) and not ledger.doing())
         else:
             ledger.lose_sight(ledger.bench.checked, now)
         ledger.reach(time)
@@ -74,6 +80,10 @@ def _take_event(ledger: Ledger, event: Event, time: float, known: float) -> None
         ledger.end(kind, event.name, time, known, event.confidence)
 
 
+def _is_empty(report: Report) -> bool:
+    return report.view == "nobody" and not report.joints
+
+
 def _shown(ledger: Ledger, report: Report) -> StationSnapshot:
     if report.status != "ok":
         return UNKNOWN
@@ -81,7 +91,7 @@ def _shown(ledger: Ledger, report: Report) -> StationSnapshot:
         return StationSnapshot(state="unknown", text="", note="untaught")
     shown = StationSnapshot(state="ok", text=", ".join(ledger.doing()))
     if not shown["text"]:
-        shown["note"] = "nobody" if report.view == "nobody" and not report.joints else "idle"
+        shown["note"] = "nobody" if _is_empty(report) else "idle"
     if work := ledger.checker.standing.work:
         shown["progress"] = (work.place + 1, len(work.tallies))
     return shown

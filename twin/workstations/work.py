@@ -40,6 +40,7 @@ class Standing(BaseModel):
     doing: str | None = None  # a step's action
     since: float = 0.0  # how far its time has been counted
     last: str | None = None  # the action of the step last begun, even in a cycle that is over
+    empty_since: float | None = None  # since when nobody has been seen at the bench
     lost: bool = True  # steps may have been done unseen, so that no one can be blamed for the next
 
 

@@ -1,3 +1,5 @@
+import warnings
+
 import pytest
 
 from hitl.teaching.syllabus import add_template
@@ -27,7 +29,8 @@ def api(api_as):
 def video(tmp_path_factory):
     """2 s in a codec that no browser plays. It shows another scene from 1.3 s on."""
     images = [noisy(scene(number >= 13), number) for number in range(20)]
-    return write_video(tmp_path_factory.mktemp("video") / "phone.avi", images, codec="mpeg4").read_bytes()
+    with warnings.catch_warnings(action="ignore"):  # of H.264's options
+        return write_video(tmp_path_factory.mktemp("video") / "phone.avi", images, codec="mpeg4").read_bytes()
 
 
 @pytest.fixture

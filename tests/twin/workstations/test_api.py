@@ -36,13 +36,14 @@ def test_the_edge_is_given_the_region_and_the_models_in_service(bench, api_as):
     assert api_as("viewer").get("/api/v1/workshops/hall/workstations/").json()[0]["status"] is None
 
 
-def test_a_report_from_a_wrong_clock_shows_live_and_warns_of_the_view(bench, api_as):
+def test_a_report_from_a_wrong_clock_shows_live_and_warns_of_the_view(bench, api_as, monkeypatch):
+    for patience in ("SILENT_S", "WATCHED_FOR_S"):
+        monkeypatch.setattr(f"twin.workstations.present.{patience}", 600)
     edge, viewer = api_as("edge"), api_as("viewer")
     assert viewer.get(API + "present/").json()["problem"].startswith("No word")
     body = REPORT | {"events": [event("action.started", "take", 999.5)]}
     assert edge.post(API + "reports/", body, headers={"X-Sent-At": "1000"}).json()["watched"]
     assert Span.objects.get(kind="action").start > time.time() - 600
-    type(bench).objects.update(heard=time.time() + 2)  # however slow this machine is
     present = viewer.get(API + "present/").json()
     assert (len(present["joints"]), present["steps"][0]["state"]) == (18, "doing")
     assert "too steeply" in present["advice"]

@@ -104,6 +104,18 @@ def test_a_fault_is_never_reported_as_a_skipped_step(workshop, bench, edge, faul
     assert len([span for span in timeline(bench, start, edge.now).spans if span.kind == "seen"]) == 2
 
 
+def test_a_camera_that_is_turned_away_from_the_bench_blames_no_one(workshop, bench, edge):
+    write_procedure(bench, longest_pause_s=15)
+    edge.do("take")
+    edge.wait(20, view="nobody")
+    assert statuses(workshop, edge.now)["bench"]["note"] == "nobody"
+    edge.do("put", "take")
+    assert (outcomes(), workshop.alarms.count()) == (["unknown", "running"], 0)
+    edge.wait(3, view="nobody")
+    edge.do("put")
+    assert open_alarms(workshop) == [("step_skipped", "screw")]
+
+
 def test_events_that_are_sent_again_count_once(edge):
     events = [event(f"action.{phase}", name, edge.now) for name in STEPS for phase in ("started", "ended")]
     for count in (3, 3, 6, 2):

@@ -173,6 +173,10 @@ class Migration(migrations.Migration):
             model_name="span",
             index=models.Index(condition=models.Q(("open", True)), fields=["bench"], name="open_spans"),
         ),
+        migrations.AddIndex(
+            model_name="span",
+            index=models.Index(fields=["bench", "kind", "start"], name="spans_by_start"),
+        ),
         migrations.AddConstraint(
             model_name="stationstatus",
             constraint=models.UniqueConstraint(fields=("workshop", "station"), name="one_status_a_station"),
