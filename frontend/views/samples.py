@@ -7,7 +7,7 @@ from typing import Any
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count, QuerySet
-from django.forms import HiddenInput, TextInput
+from django.forms import HiddenInput
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -76,8 +76,6 @@ def _library(request: HttpRequest, kind: ReviewKind, slot: Slot, subjects: dict[
     form, by_subject = chosen.form, counts_by(Sample.objects.filter(workshop=place, task=slot.task), "subject")
     form.fields["task"].widget = HiddenInput()
     form.fields["labelled"].widget.attrs["data-submits"] = True
-    for name in ("first_day", "last_day"):
-        form.fields[name].widget = TextInput({"type": "date"})
     offer_values(
         form, "subject", {slug: by_subject.get(slug, 0) for slug in subjects}, subjects.__getitem__, blank=False
     )

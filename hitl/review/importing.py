@@ -109,7 +109,8 @@ class _Importer:
     def _match_classes(self, samples: Sequence[dataset.Sample]) -> None:
         listed = self.labels.classes if self.labels else ()
         used = Counter(listed[number] for sample in samples for number in sample.class_ids.tolist())
-        used.update(one.label for one in (*samples, *self.particulars.values()) if one.label)
+        used.update(sample.label for sample in samples if sample.label)
+        used.update(one.label for one in self.particulars.values() if one.label)
         known = classes_of(self.slot)
         person = find_class(known, "person")
         # Our own exports bring their unused classes too, so that an empty library gives each the same id.

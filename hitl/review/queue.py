@@ -76,7 +76,7 @@ def refer(slot: Slot, url: str, question: Question, camera: str = "", cover: Cap
     """Queue something that is answered on another page, which then calls ``close_items``."""
     if earlier := _with_key(slot, question):
         return _repeat(earlier, question)
-    return _open(slot, question, cover and store(slot, cover), camera, url=url)
+    return _open(slot, question, store(slot, cover) if cover else None, camera, url=url)
 
 
 @transaction.atomic

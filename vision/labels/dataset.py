@@ -62,7 +62,7 @@ def collect(pictures: Iterable[tuple[Path, Sequence[NamedBox], bool]], classes: 
             raise InputError("%(file)s: one of its boxes is not made of numbers", file=path)
         class_ids = np.array([ids.setdefault(box[0], len(ids)) for box in boxes], int)
         real = (xyxy[:, 2:] > xyxy[:, :2]).all(axis=1)
-        kept = tuple(compress(outlines, real)) if any(outline is not None for outline in outlines) else ()
+        kept = tuple(compress(outlines, np.ravel(real))) if any(outline is not None for outline in outlines) else ()
         samples.append(Sample(path, xyxy[real], class_ids[real], held_out, kept))
     return Dataset(tuple(ids), samples)
 

@@ -17,6 +17,10 @@ from twin.layout.models import Workshop
 from twin.registry.models import Slot
 
 
+class ReviewAnswer(Answer):
+    """A picture's labels, and the answers to its task's further questions."""
+
+
 class Neighbour(BaseModel):
     after_s: float
     picture: str
@@ -92,7 +96,7 @@ class CanvasDocument(ItemDocument):
     overlay: tuple[str, str] | None
     link: tuple[str, str] | None
     mine: bool = Field(description="The caller holds the claim.")
-    draft: Answer | None
+    draft: ReviewAnswer | None
 
 
 def sample_document(sample: Sample, workshop: str) -> SampleDocument:
@@ -145,7 +149,7 @@ def canvas_document(item: Item, actor: Actor) -> CanvasDocument:
         overlay=(extras.overlay_url, str(extras.overlay_title)) if extras.overlay_url else None,
         link=(extras.link, str(extras.link_title)) if extras.link else None,
         mine=not item.closed and item.holder() == actor_name(actor),
-        draft=Answer.model_validate(visit.draft) if visit and visit.draft else None,
+        draft=ReviewAnswer.model_validate(visit.draft) if visit and visit.draft else None,
     )
 
 

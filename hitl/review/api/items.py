@@ -10,9 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from hitl.review import reviewing
-from hitl.review.answers import Answer
 from hitl.review.api.access import ReviewView, body_of, reviewable, row_or_404
-from hitl.review.api.documents import CanvasDocument, ItemDocument, canvas_document, item_document
+from hitl.review.api.documents import CanvasDocument, ItemDocument, ReviewAnswer, canvas_document, item_document
 from hitl.review.filters import ItemFilter
 from hitl.review.models import Item
 from twin.accounts.audit import actor_name
@@ -114,10 +113,10 @@ class ItemDetail(ReviewView):
 class Draft(ReviewView):
     max_body_mb = 8
 
-    @extend_schema(request=Answer, responses={204: None})
+    @extend_schema(request=ReviewAnswer, responses={204: None})
     def put(self, request: Request, workshop: str, pk: int) -> Response:
         """Keep the caller's unfinished answer, and claim the item."""
-        reviewing.save_draft(row_or_404(Item, workshop, pk, request.user), request.user, body_of(request, Answer))
+        reviewing.save_draft(row_or_404(Item, workshop, pk, request.user), request.user, body_of(request, ReviewAnswer))
         return Response(status=204)
 
     @extend_schema(responses={204: None})
@@ -137,11 +136,11 @@ class Skip(ReviewView):
 class Submit(ReviewView):
     max_body_mb = 8
 
-    @extend_schema(request=Answer, responses={200: Receipt, 409: Receipt})
+    @extend_schema(request=ReviewAnswer, responses={200: Receipt, 409: Receipt})
     def post(self, request: Request, workshop: str, pk: int) -> Response:
         """Give its sample these labels, as checked by a person. No claim is needed.
 
         The answer is 409 when another reviewer holds the item or has answered it, or `revision` is out of date.
         """
         item = row_or_404(Item, workshop, pk, request.user)
-        return Response({"detail": reviewing.submit(item, request.user, body_of(request, Answer))})
+        return Response({"detail": reviewing.submit(item, request.user, body_of(request, ReviewAnswer))})

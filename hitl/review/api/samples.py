@@ -39,7 +39,7 @@ MOST_ZIP_MB = 2048
 A_PICTURE = {(200, "image/*"): OpenApiTypes.BINARY}
 
 
-class PictureUploadSerializer(SlotSerializer):
+class SampleUploadSerializer(SlotSerializer):
     picture = serializers.FileField()
     camera = serializers.CharField(default="", allow_blank=True, max_length=100)
     taken = serializers.DateTimeField(default=None, help_text="Now, if it is left out.")
@@ -87,10 +87,10 @@ class SampleList(Library, ListAPIView[Sample]):
         documents = [sample_document(sample, kwargs["workshop"]).model_dump(mode="json") for sample in samples]
         return self.get_paginated_response(documents)
 
-    @extend_schema(request=PictureUploadSerializer, responses={201: Intake})
+    @extend_schema(request=SampleUploadSerializer, responses={201: Intake})
     def post(self, request: Request, workshop: str) -> Response:
         """Add a picture to the queue. Submit to the `item` to label it."""
-        given = PictureUploadSerializer(data=request.data)
+        given = SampleUploadSerializer(data=request.data)
         slot, fields = slot_from(given, workshop, request.user), given.validated_data
         file = fields["picture"]
         require_room(slot.workshop, file.size)

@@ -40,11 +40,13 @@ def upload(client, data, name="a.jpg", **fields):
 
 def test_a_script_adds_a_frame_labels_it_and_corrects_it(tasks, api_as):
     script = api_as("safety")
-    item = upload(script, jpeg(), camera="ceiling", taken="2027-05-03T08:00Z").json()["item"]
+    item = upload(script, jpeg(), camera="ceiling", taken="2027-05-02T20:00Z").json()["item"]
     assert [each["id"] for each in script.get(ITEMS, {"task": "people"}).json()["results"]] == [item["id"]]
     assert script.post(f"{ITEMS}{item['id']}/submit/", {"revision": 0, "shapes": [BOX]}).status_code == 200
     (sample,) = script.get(f"{API}samples/", {"labelled": "person", "shows": "person"}).json()["results"]
-    assert (sample["shapes"][0]["box"], sample["taken"]) == (BOX["box"], "2027-05-03T08:00:00Z")
+    assert (sample["shapes"][0]["box"], sample["taken"]) == (BOX["box"], "2027-05-02T20:00:00Z")
+    for day, count in (("2027-05-02", 0), ("2027-05-03", 1)):  # in Shanghai
+        assert script.get(f"{API}samples/", {"first_day": day, "last_day": day}).json()["count"] == count
     assert script.get(sample["picture"]).content == jpeg()
 
     again = upload(script, jpeg()).json()
@@ -183,3 +185,11 @@ def test_lists_take_no_more_queries_for_more_rows(tasks, client_as, url):
             assert client.get(url).status_code == 200
         counts.append(len(queries))
     assert counts[2] == counts[1]
+
+
+def test_only_safety_changes_how_long_pictures_are_kept_and_the_library_states_it(tasks, client_as):
+    url, days = "/workshops/hall/samples/keeping/", {"unlabelled_days": 7, "labelled_days": 90, "most_gb": 2}
+    assert client_as("quality").post(url, days).status_code == 403
+    assert client_as("safety").post(url, days | {"labelled_days": 0}).context["form"].errors
+    library = client_as("safety").post(url, days, follow=True)
+    assert "deleted 90 days after they were stored, or after 7 days" in library.text
