@@ -83,6 +83,7 @@ class Driver(threading.Thread):
 
             failure = self._drive(act, partial(self._allowed_to_scan, scan))
             scans.stop(row, failure or InputError("The twin stopped during the scan."))
+        self._report(at_once=True)
         scans.record(row.get())
 
     def _drive(self, act: Callable[[Motion], None], allowed: Callable[[], float]) -> InputError | None:

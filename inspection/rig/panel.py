@@ -76,7 +76,7 @@ class Panel:
             target, (least, most) = [status.x, status.y], self.rig.limits[axis]
             start = target[axis]
             target[axis] = round(min(max(start + distance_mm, least), most), 3)
-            if (target[axis] - start) * distance_mm <= 0:
+            if not (target[axis] - start) * distance_mm > 0:
                 raise InputError("The rig is at its soft limit.")
             self._order((target[0], target[1]))
 

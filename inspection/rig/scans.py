@@ -8,6 +8,7 @@ from django.utils import timezone
 from inspection.quality.scans import Tile, record_scan
 from inspection.quality.stations import station_of
 from inspection.rig.models import UNDER_WAY, Scan, State
+from inspection.rig.seams import reconciled
 from twin.outbox.models import stored_problem
 from vision.errors import InputError
 
@@ -40,7 +41,7 @@ def stop_interrupted(scans: QuerySet[Scan]) -> int:
 
 def record(scan: Scan) -> None:
     """Make the quality record of a scan that has ended. Doing so twice is harmless."""
-    tiles = [Tile.model_validate(stop.tile) for stop in scan.stops.all()]
+    tiles = reconciled([Tile.model_validate(stop.tile) for stop in scan.stops.all()])
     finished = scan.state == State.FINISHED and len(tiles) == scan.total
     row = Scan.objects.filter(pk=scan.pk)
     try:

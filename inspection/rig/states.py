@@ -85,8 +85,9 @@ def path_of(layout: Layout) -> Path:
 
 
 def state_of(rig: Rig) -> RigState:
-    status, control = fresh_status(rig), Control.objects.filter(rig=rig).first()
-    scan, live = rig.scans.defer("geometry").first(), status if status and status.connected else None
+    control, scan = Control.objects.filter(rig=rig).first(), rig.scans.defer("geometry").first()
+    status = fresh_status(rig)  # last, as the driver writes it before it says that a motion is over
+    live = status if status and status.connected else None
     problem = status.problem_text if status else ""
     return RigState(
         id=rig.pk,

@@ -4,7 +4,7 @@ import json
 import threading
 import time
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,18 +42,18 @@ PLANTED = (
 )
 
 
-@cache
-def plate() -> Image:
+@lru_cache(maxsize=1)
+def plate(planted: tuple[Planted, ...] = PLANTED, seed: int = 7) -> Image:
     width, height = (round(side / MM_PER_PX) for side in PLATE_MM)
-    defects = [Defect(kind, x / MM_PER_PX, height - y / MM_PER_PX, size / MM_PER_PX) for kind, x, y, size in PLANTED]
-    return steel_picture(7, (width, height), defects)
+    defects = [Defect(kind, x / MM_PER_PX, height - y / MM_PER_PX, size / MM_PER_PX) for kind, x, y, size in planted]
+    return steel_picture(seed, (width, height), defects)
 
 
-def view_from(position: tuple[float, float], size_wh: Size = VIEW_PX) -> Image:
+def view_from(steel: Image, position: tuple[float, float], size_wh: Size = VIEW_PX) -> Image:
     left = (position[0] - CORNER_MM[0] - VIEW_MM[0] / 2) / MM_PER_PX
     top = (PLATE_MM[1] - (position[1] - CORNER_MM[1]) - VIEW_MM[1] / 2) / MM_PER_PX
     shift = np.array([[1, 0, -left], [0, 1, -top]])
-    view = cv2.warpAffine(plate(), shift, VIEW_PX, flags=cv2.INTER_NEAREST, borderValue=(BED_GREY,) * 3)
+    view = cv2.warpAffine(steel, shift, VIEW_PX, flags=cv2.INTER_NEAREST, borderValue=(BED_GREY,) * 3)
     return resize(view, size_wh)
 
 
@@ -68,7 +68,7 @@ def open_rig_feed(fps: float, stop: threading.Event) -> Iterator[Frame]:
     while not stop.is_set():
         now = time.time()
         x, y = json.loads(_mount().read_text()) if _mount().exists() else (0, 0)
-        yield Frame(now, VIEW_PX, partial(view_from, (x, y)), boxes=[])
+        yield Frame(now, VIEW_PX, partial(view_from, plate(), (x, y)), boxes=[])
         stop.wait(1 / fps)
 
 

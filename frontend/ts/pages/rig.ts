@@ -54,7 +54,7 @@ function show(answer: RigState | string): void {
   for (const [selector, on] of Object.entries(enabled)) for (const button of buttons(selector)) button.disabled = !on;
   for (const button of buttons("#control")) {
     say("#control", session.key ? gettext("Give up control") : gettext("Take control"));
-    say("#start span", held ? gettext("Resume") : gettext("Start"));
+    say("#start-word", held ? gettext("Resume") : gettext("Start"));
     button.classList.toggle("primary", !session.key);
   }
   if (state) void followScan(state.scan);

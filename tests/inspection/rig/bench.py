@@ -1,22 +1,18 @@
 """A simulated rig under the running twin, and an operator at its API."""
 
-import shutil
 from datetime import timedelta
 
 import pytest
 
-from inspection.quality.products import create_product
 from inspection.rig import axes, checks, driver, keeper, motion, panel
 from inspection.rig.rigs import save_rig
 from simulator.rig.controller import Controller
 from simulator.rig.demo import install_rig, with_rig
 from simulator.rig.machine import Machine
-from simulator.steel_model import steel_model
 from tests.waiting import wait_for
 from tests.workshops import hall_document
 from twin.equipment import faults, persistent
 from twin.plan.files import parse_plan
-from twin.registry import versions
 
 LONG_S = 600  # no watchdog of a test that is not about it may trip on a busy machine
 
@@ -24,11 +20,6 @@ LONG_S = 600  # no watchdog of a test that is not about it may trip on a busy ma
 @pytest.fixture
 def plan():
     return with_rig(parse_plan(hall_document()), (6, 7))
-
-
-@pytest.fixture(scope="session")
-def model(tmp_path_factory):
-    return steel_model(tmp_path_factory.getbasetemp() / "steel-model")
 
 
 @pytest.fixture
@@ -53,9 +44,7 @@ def controller(monkeypatch):
 
 
 @pytest.fixture
-def rig(controller, site, workshop, model, tmp_path):
-    product = create_product(workshop, "Plate", None, shadow=False, audit_share=0)
-    versions.deploy(versions.register(product.slot, shutil.copytree(model, tmp_path / "model"), None), None)
+def rig(controller, site, workshop, product, steel_version):
     rig = install_rig(workshop, product)
     rig.simulated, rig.connection = False, {"host": controller.host, "port": controller.port, "timeout_s": 10}
     rig.settle_s, rig.max_feed, rig.jog_feed = 0.05, 60_000, 60_000

@@ -1,1 +1,1 @@
-from tests.inspection.rig.bench import controller, model, operator, plan, rig  # noqa: F401
+from tests.inspection.rig.bench import controller, operator, plan, rig  # noqa: F401

@@ -1,6 +1,6 @@
 from django.core.management.commands import makemessages
 
-ERRORS = ("InputError", "Refused", "Rejected")
+ERRORS = ("InputError", "Refused", "Rejected", "Dropped")
 
 
 class Command(makemessages.Command):
