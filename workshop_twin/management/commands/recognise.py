@@ -7,6 +7,7 @@ from typing import Any
 
 import cv2
 
+from twin.spreadsheets import csv_cell
 from vision.actions.clips import RECORDING_SUFFIXES
 from vision.actions.recordings import Reader
 from vision.actions.segments import IDLE, Segment
@@ -56,7 +57,7 @@ class Command(TwinCommand):
                 table = csv.writer(file)
                 table.writerow(COLUMNS)
                 table.writerows(
-                    (path.relative_to(root).as_posix() if root.is_dir() else path.name, *cells(segment))
+                    cells(path.relative_to(root).as_posix() if root.is_dir() else path.name, segment)
                     for path, segments in found.items()
                     for segment in segments
                     if segment.action != IDLE or (spec.idle_is_marked if idle is None else idle)
@@ -67,8 +68,8 @@ class Command(TwinCommand):
             raise errors[0]
 
 
-def cells(segment: Segment) -> list[object]:
-    return [getattr(segment, column) for column in COLUMNS[1:]]
+def cells(file: str, segment: Segment) -> list[object]:
+    return [csv_cell(cell) for cell in (file, *(getattr(segment, column) for column in COLUMNS[1:]))]
 
 
 def recognise_all(paths: list[Path], model: Path, fps: float) -> tuple[dict[Path, list[Segment]], list[InputError]]:
