@@ -61,7 +61,7 @@ function byKey(event: KeyboardEvent): boolean {
   const { work, frames } = desk.open ?? {};
   if (desk.busy) return false;
   const command = event.ctrlKey || event.metaKey;
-  const onCanvas = target === easel.canvas || target === document.body || target.matches("main");
+  const onCanvas = target === easel.canvas || target === document.body || target.tagName === "MAIN";
   if (key === "enter" && (command || onCanvas || target.matches("#review-choices input"))) {
     // A key that is held down must not pass pictures unseen.
     if (!event.repeat) void (work?.sketch.length ? work.finish() : desk.submit());
