@@ -29,7 +29,7 @@ class Defect:
 
 def steel_picture(seed: int, size_wh: tuple[int, int] = PART_WH, defects: Sequence[Defect] = ()) -> Image:
     random = np.random.default_rng(seed)
-    grey = (
+    grey: Floats = (
         np.float32(random.uniform(125, 150))
         + 4.0 * _grain(random, size_wh, (2, 40))  # the marks of the rolls
         + 2.5 * _grain(random, size_wh, (14, 160))

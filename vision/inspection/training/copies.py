@@ -10,7 +10,7 @@ from vision.inspection.classifier import BLURRED, NOISY, RELIT, SOFT
 
 MODERATE_BLUR_PX = (0.6, 1.7)  # the Gaussian's deviation
 HEAVY_BLUR_PX = (2.4, 7.0)
-NOISE_LEVELS = (3.0, 16.0)
+NOISE_LEVELS = (2.0, 16.0)
 GAINS = (0.55, 1.5)
 
 

@@ -43,7 +43,11 @@ def _blob(shape: tuple[int, ...], random: np.random.Generator, radius_px: float,
     outline = (outline.real * stretch + 1j * outline.imag / stretch) * np.exp(1j * random.uniform(0, np.pi))
     points = np.column_stack([outline.real, outline.imag]) + _place(shape, random)
     mask = cv2.fillPoly(np.zeros(shape, np.uint8), [(points * 8).astype(np.int32)], 255, cv2.LINE_AA, 3)
-    return cv2.GaussianBlur(mask.astype(np.float32) / 255, (0, 0), soft_px)
+    return _softened(mask, soft_px)
+
+
+def _softened(mask: Image, soft_px: float) -> Floats:
+    return np.asarray(cv2.GaussianBlur(mask.astype(np.float32) / 255, (0, 0), soft_px), np.float32)
 
 
 def _spot(shape: tuple[int, ...], random: np.random.Generator) -> Floats:
@@ -62,12 +66,13 @@ def _line(shape: tuple[int, ...], random: np.random.Generator) -> Floats:
     points += _place(shape, random) - points.mean(axis=0)
     mask = np.zeros(shape, np.uint8)
     cv2.polylines(mask, [(points * 8).astype(np.int32)], False, 255, random.choice([1, 1, 2]), cv2.LINE_AA, 3)
-    return cv2.GaussianBlur(mask.astype(np.float32) / 255, (0, 0), random.uniform(0.3, 0.7))
+    return _softened(mask, random.uniform(0.3, 0.7))
 
 
 def _retextured(image: Floats, random: np.random.Generator) -> Floats:
     """The same shading under a grain that is turned, smoothed or coarser."""
     shading = cv2.blur(image, (15, 15))
+    grain: Image
     grain, choice = image - shading, random.random()
     height, width = image.shape[:2]
     if choice < 0.35:

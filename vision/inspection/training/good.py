@@ -122,7 +122,7 @@ def _fit_flaws(
     for number in range(HEADS):
         apart = groups % HEADS == number
         heads.append(_fit_head([tile for tile, out in zip(tiles, apart, strict=True) if not out], random, budget))
-        for index in np.flatnonzero(apart):
+        for index in np.flatnonzero(apart).tolist():
             scores[index] = worst(flaw_logits(tiles[index].cells, *heads[-1]))
         offset = np.median(scores[apart])
         scores[apart] -= offset
