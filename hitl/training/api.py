@@ -59,6 +59,8 @@ class RunList(TrainingView, ListAPIView[Run]):
 
 
 class RunDetail(TrainingView):
+    write_role = None
+
     @extend_schema(responses=A_RUN)
     def get(self, request: Request, workshop: str, pk: int) -> Response:
         """A run's progress, with its loss by step."""

@@ -69,7 +69,7 @@ def kept_by(caller: object, workshop: str, pk: int) -> Version:
 @extend_schema(tags=["models"])
 class ModelView(RoleView):
     read_role: Needed = Role.VIEWER
-    write_role = KEEPERS
+    write_role: Needed = KEEPERS
     max_body_mb: float = 1
 
 
@@ -100,6 +100,8 @@ class ModelList(ModelView, ListAPIView[Version]):
 
 
 class ModelDetail(ModelView):
+    write_role = None
+
     @extend_schema(responses=ModelReportSerializer)
     def get(self, request: Request, workshop: str, pk: int) -> Response:
         return Response(ModelReportSerializer(version_or_404(workshop, pk)).data)
@@ -131,7 +133,7 @@ class Withdraw(ModelView):
 
 
 class ModelFile(ModelView):
-    read_role = KEEPERS
+    read_role, write_role = KEEPERS, None
 
     @extend_schema(responses=A_ZIP)
     def get(self, request: Request, workshop: str, pk: int) -> FileResponse:
