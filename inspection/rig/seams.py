@@ -50,7 +50,9 @@ def reconciled(tiles: Sequence[Tile]) -> list[Tile]:
     labels: list[dict[int, str]] = [{} for _ in tiles]
     for rank, label in kept.items():
         labels[seen[rank].tile][seen[rank].index] = label
-    return [_with(tile, labels[at], tiles[explained.get(at, at)]) for at, tile in enumerate(tiles)]
+    return [
+        _with(tile, dict(sorted(labels[at].items())), tiles[explained.get(at, at)]) for at, tile in enumerate(tiles)
+    ]
 
 
 def _worth(sighting: Sighting) -> tuple[bool, bool, float]:

@@ -126,7 +126,9 @@ function confirmed(): Promise<boolean> {
   const dialog = find("#question", HTMLDialogElement);
   dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((answer) => dialog.addEventListener("close", () => answer(dialog.returnValue === "yes"), { once: true }));
+  return new Promise((answer) =>
+    dialog.addEventListener("close", () => answer(dialog.returnValue === "yes"), { once: true }),
+  );
 }
 
 const CLICKS: Record<string, (button: HTMLButtonElement) => unknown> = {
