@@ -7,6 +7,7 @@ import time
 from statistics import median
 
 import numpy as np
+from django.urls import reverse
 from django.utils import timezone
 
 from benchmarks.equipment_plates import measure_plates
@@ -92,6 +93,7 @@ class Camera(threading.Thread):
 
 def measure() -> None:
     DatabaseCommand().prepare()
+    reverse("health")  # loads the pages, as a server has long before its first alarm
     workshop = create_workshop(parse_plan(PLAN), None)
     workshop.walk_tests.create(zone="press", basis=current_setup(workshop).basis("press"), signed=timezone.now())
     runner, camera = Runner(lambda *_: None), Camera(workshop)

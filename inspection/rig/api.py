@@ -16,7 +16,7 @@ from inspection.quality.models.choices import CODE_LENGTH
 from inspection.rig.models import Mode, Rig, ScanPlan
 from inspection.rig.panel import Panel, halt, take_control
 from inspection.rig.paths import FARTHEST_MM
-from inspection.rig.states import Path, RigState, ScanDetail, detail_of, path_of, state_of
+from inspection.rig.states import RigState, ScanDetail, ScanPath, detail_of, path_of, state_of
 from twin.accounts.api import RoleView
 from twin.accounts.roles import Role
 from twin.layout.plans import workshop_or_404
@@ -113,7 +113,7 @@ class HaltView(RigView):
 
 
 class PlanPathView(RigView):
-    @extend_schema(responses=Path)
+    @extend_schema(responses=ScanPath)
     def get(self, request: Request, workshop: str, pk: int, plan: int) -> Response:
         """A scan plan with its stops, in the order in which they are visited."""
         return _answer(path_of(get_object_or_404(rig_or_404(workshop, pk).plans, pk=plan).layout))

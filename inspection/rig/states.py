@@ -16,14 +16,14 @@ from inspection.rig.paths import Layout, Position
 Box = tuple[float, float, float, float]
 
 
-class Path(BaseModel):
+class ScanPath(BaseModel):
     layout: Layout
     stops: list[Position]
     coverage: float
     travel_s: float
 
 
-class Progress(BaseModel):
+class ScanProgress(BaseModel):
     id: int
     part: str
     state: Literal["running", "held", "finished", "stopped"]
@@ -42,10 +42,10 @@ class RigState(BaseModel):
     position: Position | None
     problem: str
     operator: str | None
-    scan: Progress | None  # the newest
+    scan: ScanProgress | None  # the newest
 
 
-class Picture(BaseModel):
+class ScanPicture(BaseModel):
     """In the plate's millimetres."""
 
     number: int
@@ -55,7 +55,7 @@ class Picture(BaseModel):
     boxes: list[Box]
 
 
-class Finding(BaseModel):
+class PlateDefect(BaseModel):
     """In the plate's millimetres."""
 
     label: str
@@ -64,24 +64,24 @@ class Finding(BaseModel):
     size: Position
 
 
-class Outcome(BaseModel):
+class ScanOutcome(BaseModel):
     record: int
     url: str
     verdict: str
     verdict_name: str
     route: str
     route_name: str
-    defects: list[Finding]
+    defects: list[PlateDefect]
 
 
-class ScanDetail(Progress):
-    path: Path
-    pictures: list[Picture]
-    outcome: Outcome | None
+class ScanDetail(ScanProgress):
+    path: ScanPath
+    pictures: list[ScanPicture]
+    outcome: ScanOutcome | None
 
 
-def path_of(layout: Layout) -> Path:
-    return Path(layout=layout, stops=layout.stops, coverage=layout.coverage, travel_s=layout.travel_s)
+def path_of(layout: Layout) -> ScanPath:
+    return ScanPath(layout=layout, stops=layout.stops, coverage=layout.coverage, travel_s=layout.travel_s)
 
 
 def state_of(rig: Rig) -> RigState:
@@ -108,7 +108,7 @@ def detail_of(scan: Scan, after: int = 0) -> ScanDetail:
         tile = Tile.model_validate(stop.tile)
         left, top, right, bottom = tile.span_mm
         pictures.append(
-            Picture(
+            ScanPicture(
                 number=stop.number,
                 url=reverse("api-scan-picture", args=[*place, stop.number]),
                 centre=((left + right) / 2, (top + bottom) / (-2 if tile.flip_y else 2)),
@@ -119,15 +119,15 @@ def detail_of(scan: Scan, after: int = 0) -> ScanDetail:
     return ScanDetail(**dict(_progress(scan)), path=path_of(scan.layout), pictures=pictures, outcome=_outcome(scan))
 
 
-def _progress(scan: Scan) -> Progress:
+def _progress(scan: Scan) -> ScanProgress:
     fields = {name: getattr(scan, name) for name in ("id", "part", "state", "total", "recorded")}
-    return Progress(**fields, problem=scan.problem_text, done=scan.stops.count())
+    return ScanProgress(**fields, problem=scan.problem_text, done=scan.stops.count())
 
 
-def _outcome(scan: Scan) -> Outcome | None:
+def _outcome(scan: Scan) -> ScanOutcome | None:
     if (record := scan.record) is None:
         return None
-    return Outcome(
+    return ScanOutcome(
         record=record.pk,
         url=reverse("quality_record", args=[scan.rig.workshop.slug, record.pk]),
         verdict=record.verdict,
@@ -135,7 +135,7 @@ def _outcome(scan: Scan) -> Outcome | None:
         route=record.route,
         route_name=record.get_route_display(),
         defects=[
-            Finding(label=defect.label, name=title_of(defect.label), centre=defect.centre_mm, size=defect.size_mm)
+            PlateDefect(label=defect.label, name=title_of(defect.label), centre=defect.centre_mm, size=defect.size_mm)
             for defect in defects_of(record)
             if defect.centre_mm and defect.size_mm
         ],

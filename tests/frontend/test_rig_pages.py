@@ -66,7 +66,7 @@ def test_an_operator_plans_a_scan_and_finds_each_planted_defect_once(page, site,
         expect(page.locator("#scan")).to_contain_text("put it on hold")
         press("Resume")
         wait_for(lambda: rig.scans.get().recorded, "the scan", timeout=200)
-        expect(page.locator("#scan")).to_contain_text("12 of 12 pictures")
+        expect(page.get_by_role("link", name="Open the record")).to_be_visible()
         expect(page.locator("#scans")).to_contain_text("Finished")
 
     cells = [row.split("\t") for row in page.locator("#scan tbody tr").all_inner_texts()]

@@ -93,7 +93,8 @@ export class Bed {
     const at = (point: Point) => plus(layout.origin_mm, point);
     ctx.lineWidth = 2;
     for (const { centre, verdict, boxes } of pictures) {
-      if (verdict === "review") this.around(ctx, at(centre), layout.view_mm, colour("near"), colour("near", 0.15));
+      const doubted = verdict === "review" && (outcome?.verdict ?? verdict) === verdict;
+      if (doubted) this.around(ctx, at(centre), layout.view_mm, colour("near"), colour("near", 0.15));
       for (const [x1, y1, x2, y2] of outcome ? [] : boxes) this.box(ctx, at([x1, y1]), at([x2, y2]), colour("over"));
     }
     for (const [index, { centre, size }] of (outcome?.defects ?? []).entries()) {
