@@ -69,7 +69,6 @@ class TrainActionsForm(TrainForm):
         label=_("Tool encoder"),
         choices=[("False", _("ImageNet backbone")), ("True", _("Trained on this workstation's tools"))],
         coerce=lambda chosen: chosen == "True",
-        empty_value=False,
         required=False,
         help_text=_("Only attention uses it. Train your own under Tools."),
     )

@@ -81,7 +81,7 @@ def _carry_out(request: HttpRequest, bench: Bench, slot: Slot, form: TrainForm) 
         if not form.is_valid():
             return None
         if isinstance(form, TrainActionsForm):
-            syllabus.set_method(bench, form.cleaned_data["variant"], form.cleaned_data["own_encoder"])
+            syllabus.set_method(bench, form.cleaned_data["variant"], bool(form.cleaned_data["own_encoder"]))
         book(slot, actor, now=posted["train"] == "now", minutes=form.cleaned_data["minutes"], deploy=False)
         return "train"
     if "deploy" in posted:

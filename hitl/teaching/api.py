@@ -21,6 +21,7 @@ from hitl.teaching.doubts import take_doubt
 from hitl.teaching.marks import MOST_MARKS, Mark, set_marks
 from hitl.teaching.models import Clip
 from hitl.teaching.pictures import MOST_AT_ONCE, evenly, pick_frames
+from twin.accounts.roles import Needed
 from twin.live.api import SENT_AT
 from twin.registry.models import Task
 from twin.workstations.api import BenchView, EdgeView
@@ -130,7 +131,7 @@ class ItsClips(BenchView):
 
 
 class ClipView(BenchView):
-    read_role = ENGINEERS
+    read_role: Needed = ENGINEERS
 
     def clip(self, **conditions: object) -> Clip:
         where = {"bench__workshop__slug": self.kwargs["workshop"], "pk": self.kwargs["pk"]}

@@ -18,8 +18,8 @@ from twin.cameras.videos import release
 from twin.jobs.sending import Queue, send
 from twin.workstations.models import Bench
 from twin.workstations.reports import SILENT_S
-from vision.actions.films import MAX_CLIP_S, Film, convert, describe
-from vision.edge.workstation_protocol import Recording, Report
+from vision.actions.films import Film, convert, describe
+from vision.edge.workstation_protocol import MAX_CLIP_S, Recording, Report
 from vision.errors import InputError
 
 if TYPE_CHECKING:

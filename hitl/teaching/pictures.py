@@ -40,7 +40,7 @@ def _frame_at(clip: Clip, time: float) -> Image:
         frames = container.decode(video=0)
         shown = next(frames)
         for frame in frames:
-            if frame.time > time + FRAME_SLACK_S:
+            if (frame.time or 0) > time + FRAME_SLACK_S:
                 break
             shown = frame
         left, top, right, bottom = np.rint(np.multiply(clip.region, (shown.width, shown.height) * 2)).astype(int)

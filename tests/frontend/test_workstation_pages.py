@@ -96,7 +96,9 @@ def teach(page, clip, work):
     page.get_by_role("button", name="Train now").click()
     expect(page.locator(".run-progress")).to_be_visible()
     work()
-    expect(page.locator("#comparisons .stations-lane").last).to_contain_text("Cut")
+    truth, predicted = (page.locator("#comparisons .stations-lane").nth(lane) for lane in (0, 1))
+    expect(truth).to_contain_text("Put down")
+    expect(predicted).to_contain_text(re.compile("|".join(STEPS)))
     assert_accessible(page)
     page.get_by_role("button", name="Deploy v1").click()
 

@@ -2,6 +2,7 @@ import base64
 
 import cv2
 import pytest
+from django.urls import reverse
 
 from hitl.review.answers import Answer
 from hitl.review.models import Item, Labelled
@@ -93,6 +94,7 @@ def test_a_picture_stays_in_its_part_as_others_are_added(bench, tmp_path):
     ],
 )
 def test_the_teaching_page_shows_what_a_report_holds(bench, client_as, tmp_path, task, report, shown):
-    teach(bench, Task(task), ("Cut",), tmp_path)
+    version, client = teach(bench, Task(task), ("Cut",), tmp_path), client_as("safety")
     Version.objects.update(report=report)
-    assert shown in client_as("safety").get(f"{PAGES}teach/{task}/").text
+    assert shown in client.get(f"{PAGES}teach/{task}/").text
+    assert client.get(reverse("model_version", args=["hall", version.pk])).status_code == 200
