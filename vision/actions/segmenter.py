@@ -105,7 +105,8 @@ def _crop(image: Image, mask: Ints, rng: np.random.Generator) -> tuple[Image, In
     centre_yx: Floats = rng.uniform(0, mask.shape)
     if len(tools := np.flatnonzero(np.bincount(mask.ravel())[1:])) and rng.random() < ON_A_TOOL:
         centre_yx = rng.choice(np.argwhere(mask == rng.choice(tools) + 1)) + rng.uniform(-0.35, 0.35, 2) * CROP_PX
-    matrix = cv2.getRotationMatrix2D(centre_yx[::-1].tolist(), rng.uniform(-25, 25), math.exp(rng.uniform(-0.3, 0.3)))
+    degrees, zoom = rng.uniform(-25, 25), math.exp(rng.uniform(-0.3, 0.3))
+    matrix = np.asarray(cv2.getRotationMatrix2D(centre_yx[::-1].tolist(), degrees, zoom), float)
     matrix[:, 2] += CROP_PX / 2 - centre_yx[::-1]
     image, cut = (
         cv2.warpAffine(part, matrix, (CROP_PX, CROP_PX), flags=flags, borderMode=cv2.BORDER_REFLECT)
