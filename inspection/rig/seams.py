@@ -18,7 +18,7 @@ WITHIN_FROM = 0.6  # of a box, inside a better one
 
 class Sighting(NamedTuple):
     tile: int
-    index: int
+    box: int
     shape: shapely.Polygon
     label: str
     clearance_px: float  # from the nearest edge of its picture
@@ -49,7 +49,7 @@ def reconciled(tiles: Sequence[Tile]) -> list[Tile]:
             kept[rank] = kept[same[0]] if same and kept[same[0]] != ANOMALY else own.label
     labels: list[dict[int, str]] = [{} for _ in tiles]
     for rank, label in kept.items():
-        labels[seen[rank].tile][seen[rank].index] = label
+        labels[seen[rank].tile][seen[rank].box] = label
     return [
         _with(tile, dict(sorted(labels[at].items())), tiles[explained.get(at, at)]) for at, tile in enumerate(tiles)
     ]

@@ -8,7 +8,7 @@ from functools import partial
 from pydantic import BaseModel
 from pymodbus.client import ModbusTcpClient
 from pymodbus.exceptions import ModbusException
-from pymodbus.pdu import ModbusPdu
+from pymodbus.pdu import ModbusPdu, PDUexception
 
 from twin.equipment.modbus.registers import BIT_AREAS, Place, Value, WordOrder, runs
 from twin.outbox.channels.transport import network_problem
@@ -91,7 +91,7 @@ class Device:
             self.close()  # so that an answer that is still on its way is never taken for the next
             timed_out = time.monotonic() - started >= self.connection.timeout_s
             raise network_problem(TimeoutError() if timed_out else error, host) from None
-        if reply.isError():
+        if isinstance(reply, PDUexception):
             raise Refused(
                 "%(host)s refused the request that starts at %(reference)s with exception %(code)s: %(cause)s.",
                 host=host,
