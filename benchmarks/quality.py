@@ -4,12 +4,15 @@ Run as ``python -m benchmarks.quality``. Its databases are its own, and take abo
 """
 
 import argparse
+import io
 import json
 import os
+import subprocess
 import sys
 import tempfile
 import threading
 import time
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -51,6 +54,18 @@ def note_ticks(url: str, headers: dict[str, str], ticks: list[float], stop: thre
             socket.send("ack")
 
 
+def send_zip(client: httpx.Client, files: list[bytes]) -> None:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for number, data in enumerate(files):
+            archive.writestr(f"C2/{number}.jpg", data)
+    answer = client.post("inspection-uploads/", data={"product": "deciding"}, files={"file": ("all.zip", packed)})
+    while not (upload := answer.raise_for_status().json())["finished"]:
+        time.sleep(0.3)
+        answer = client.get(f"inspection-uploads/{upload['id']}/")
+    assert not upload["refused"]
+
+
 def intake(home: str) -> None:
     files, (host, port) = pictures(), free_address()
     alone_s = model_alone_s(files[:100])
@@ -83,6 +98,10 @@ def intake(home: str) -> None:
                     each_s, rate = (cpu_s(server) - before) / sent, sent / (time.monotonic() - began)
                 gap_ms = np.diff(ticks).max() * 1e3
                 print(f"| {product} | {rate:.0f} | {each_s * 1e3:.1f} | {each_s / alone_s:.1f} | {gap_ms:.0f} |")
+            before, began = cpu_s(server), time.monotonic()
+            send_zip(client, files)
+            each_s, rate = (cpu_s(server) - before) / len(files), len(files) / (time.monotonic() - began)
+            print(f"| deciding, as one ZIP | {rate:.0f} | {each_s * 1e3:.1f} | {each_s / alone_s:.1f} | |")
 
 
 def main() -> None:
@@ -94,9 +113,10 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as home:
             intake(home)
     if options.only != "intake":
-        with tempfile.TemporaryDirectory() as home, running(home, "-c", f"{CASES}pages({options.records})") as child:
-            print(child.stdout.read().decode())
-            sys.exit(child.wait())
+        with tempfile.TemporaryDirectory() as home:
+            settings = {"TWIN_HOME": home, "DATABASE_URL": "", "DJANGO_SETTINGS_MODULE": "workshop_twin.settings"}
+            program = f"{CASES}pages({options.records})"
+            subprocess.run([sys.executable, "-u", "-c", program], env=os.environ | settings, check=True)
 
 
 if __name__ == "__main__":

@@ -124,10 +124,10 @@ def build(workshop: Workshop, count: int) -> None:
 
 def pages(count: int) -> None:
     workshop = prepared()
-    with connection.cursor() as cursor:
-        cursor.execute("PRAGMA journal_mode=OFF")
-        build(workshop, count)
-        cursor.execute("PRAGMA journal_mode=WAL")
+    connection.connection.execute("PRAGMA journal_mode=OFF").fetchall()
+    connection.connection.execute("PRAGMA cache_size=-500000")
+    build(workshop, count)
+    connection.close()  # the next one has the product's own settings
     client = Client(headers={"Host": "localhost"})
     client.force_login(
         User.objects.create(username="qc", role=Role.QUALITY), "django.contrib.auth.backends.ModelBackend"

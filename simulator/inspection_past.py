@@ -69,7 +69,8 @@ def write_inspections(station: Station, now: datetime) -> None:
     coils = {
         code: batch_of(product, code) for code in dict.fromkeys(coil_at(t.astimezone(zone)) for t in trial + times)
     }
-    records, decisions = [], []
+    records: list[Record] = []
+    decisions: list[Decision] = []
     for number, (time, name) in enumerate(zip(trial + times, names, strict=True)):
         mix = TRIAL if number < len(trial) else WORN_ROLL if 0 <= time.timestamp() - bad_hour < 3600 else MIX
         truth = random.choice(list(mix), p=list(mix.values()))
@@ -105,7 +106,7 @@ def _looks(product: Product) -> Iterator[Look]:
         true = measure(scale, [shape.box for shape in shapes], [truth])
         by_model = apply_rules(rules, product.fail_route, result.label, found)
         by_person = apply_rules(rules, product.fail_route, truth, true)
-        yield Look(truth, kept, result, PENDING if result.verdict == Verdict.REVIEW else by_model, by_person)
+        yield Look(truth, kept, result, PENDING if result.verdict == "review" else by_model, by_person)
 
 
 def _record(station: Station, coil: Batch, name: str, time: datetime, look: Look, shadow: bool) -> Record:

@@ -92,7 +92,7 @@ def result(label="good", length_px=20, reason="", **changes):
 def recorded(product, found=None, part=None, **arrival):
     key = uuid.uuid4().hex
     arrival = Arrival(product, **{"source": Source.API, "key": key, "part": part or key[:8], **arrival})
-    return make_record(arrival, Finding(found or result(), versions.live_version(product.slot), png(SMALL), SMALL))
+    return make_record(arrival, Finding(found or result(), versions.live_version(product.slot), png(SMALL), SMALL))[0]
 
 
 def review(record, label, boxes=(), **choices):

@@ -88,7 +88,7 @@ class LimitForm(forms.Form):
 
 
 class RuleForm(forms.Form):
-    label = forms.ChoiceField(label=_("Class"), required=False)  # type: ignore[assignment]
+    label = forms.ChoiceField(label=_("Class"), required=False)
     up_to_mm = Decimal(label=_("Up to (mm)"), required=False, min_value=0.001, max_value=1e6)
     route = forms.ChoiceField(
         label=_("Outcome"),
@@ -114,7 +114,7 @@ class RuleForm(forms.Form):
 
 class OverrideForm(forms.Form):
     action = forms.ChoiceField(label=_("What do you decide?"), widget=forms.RadioSelect)
-    label = forms.ChoiceField(label=_("What the picture shows"), required=False)  # type: ignore[assignment]
+    label = forms.ChoiceField(label=_("What the picture shows"), required=False)
     route = forms.ChoiceField(
         label=_("Route"), required=False, choices=[("", _("By the product's rules")), *Route.choices]
     )
@@ -177,7 +177,10 @@ class StationForm(forms.Form):
     def settings(self) -> dict[str, Any]:
         """Raises InputError."""
         fields = dict(self.cleaned_data)
-        fields |= {"edge": Token.objects.filter(pk=fields.get("edge")).first(), "batch": codes.checked(fields["batch"])}
+        fields |= {
+            "edge": Token.objects.filter(pk=fields.get("edge") or 0).first(),
+            "batch": codes.checked(fields["batch"]),
+        }
         return fields | {"product": self.workshop.products.get(slug=fields["product"])}
 
 

@@ -1,14 +1,16 @@
 """The classes that a product's pictures can have, and what people call them."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from twin.registry.models import Slot, Version
-from twin.registry.store import find_folder
+from twin.registry.store import folder_of
 from twin.registry.versions import live_version
+from vision.errors import InputError
 from vision.inspection.results import ANOMALY, GOOD
 from vision.inspection.spec import InspectionSpec
 
@@ -37,5 +39,7 @@ def known_classes(slot: Slot) -> dict[str, "StrOrPromise"]:
 
 
 def learned_classes(version: Version | None) -> tuple[str, ...]:
-    folder = version and find_folder(version.checksum)
-    return InspectionSpec.read(folder).classes if folder else ()
+    """None of a model whose files are damaged, so that the pages from which it is replaced still open."""
+    with suppress(InputError):
+        return InspectionSpec.read(folder_of(version)).classes if version else ()
+    return ()

@@ -41,6 +41,6 @@ def measure(record: Record, boxes: Sequence[Sequence[float]], labels: Sequence[s
 
 def defects_of(record: Record) -> list[Defect]:
     """As they stand: the model's, unless a later decision marked them afresh."""
-    marked = [decision for decision in record.decisions.all() if decision.boxes is not None]
+    marked = [decision for decision in record.history if decision.boxes is not None]
     source = marked[-1] if marked else record
     return measure(record, source.boxes or [], source.labels or [])

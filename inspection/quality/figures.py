@@ -90,7 +90,7 @@ def totals_of(tallies: QuerySet[Tally]) -> Counts:
 
 def charted(tallies: QuerySet[Tally]) -> tuple[list[Group], float | None]:
     """Parts that still wait count as inspected and not as defective, so a backlog of passes raises no alarm."""
-    groups = [Group(**row) for row in tallies.values("start").annotate(**SUMS).order_by("start")]
+    groups = [Group.model_validate(row) for row in tallies.values("start").annotate(**SUMS).order_by("start")]
     chart = control_chart([each.defective for each in groups], [each.inspected for each in groups])
     if chart is None:
         return groups, None

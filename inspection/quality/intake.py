@@ -11,7 +11,7 @@ from rest_framework.exceptions import APIException
 
 from inspection.quality import codes, inspectors, pictures
 from inspection.quality.models import Product, Record, Source, Station
-from inspection.quality.recording import Arrival, Finding, make_record, stored_under
+from inspection.quality.recording import Arrival, Finding, make_record
 from vision.inspection.pictures import decode_picture
 from vision.inspection.results import heat_png
 
@@ -48,18 +48,13 @@ class Destination:
 
 def inspect_file(arrival: Arrival, data: bytes) -> tuple[Record, bool]:
     """Its record, and whether that is new."""
-    if first := stored_under(arrival):
-        return _same(first, pictures.digest_of(data)), False
     product = arrival.product
     version = inspectors.model_of(product)
     with inspectors.turn(len(data)):
         image = decode_picture(data, arrival.name)
         result, version = inspectors.inspect(product, image, version)
     heat = None if result.heat is None else heat_png(result.heat, product.max_anomaly)
-    return _same(make_record(arrival, Finding(result, version, data, image, heat)), pictures.digest_of(data)), True
-
-
-def _same(record: Record, digest: str) -> Record:
-    if record.digest != digest:
+    record, new = make_record(arrival, Finding(result, version, data, image, heat))
+    if not new and record.digest != pictures.digest_of(data):
         raise KeyReused
-    return record
+    return record, new

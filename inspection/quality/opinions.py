@@ -23,11 +23,11 @@ def take_opinion(record: Record, opinion: Result, version: Version) -> None:
     with ledger.locked(record) as record:
         if not record.awaits_central:
             return
-        product, ruling, reason = record.product, PENDING, opinion.reason
+        product, ruling, reason = record.product, PENDING, str(opinion.reason)
         labels = [opinion.label if each == record.model_label else each for each in opinion.labels]
         boxes = [] if opinion.label == GOOD else opinion.boxes
         defects = measure(record, boxes, labels)
-        if opinion.verdict != Verdict.REVIEW:
+        if opinion.verdict != "review":
             ruling = apply_rules(product.rules.all(), product.fail_route, opinion.label, defects)
         record.awaits_central, record.central_version, record.central_label = False, version, opinion.label
         record.model_verdict = ruling.verdict

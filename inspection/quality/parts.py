@@ -1,12 +1,16 @@
 """Finding the part that a picture is of, and keeping its standing in step with its records."""
 
+from django.db import connection
 from django.utils import timezone
 
 from inspection.quality.models import Batch, Certificate, Part, Product, Record, Standing
 
+MOST_NAMESAKES = 100  # ids may start again in every batch
+
 
 def lock(product: Product) -> None:
-    Product.objects.select_for_update(no_key=True).values_list("pk").get(pk=product.pk)
+    if connection.features.has_select_for_update:  # on SQLite a transaction has the whole database already
+        Product.objects.select_for_update(no_key=True).values_list("pk").get(pk=product.pk)
 
 
 def batch_of(product: Product, code: str) -> Batch:
@@ -14,20 +18,20 @@ def batch_of(product: Product, code: str) -> Batch:
 
 
 def part_of(product: Product, code: str, batch: str, running_batch: str = "") -> Part:
-    """With no batch named, a listed part that is still to be inspected comes before the station's running batch."""
-    namesakes = product.parts.filter(folded=code.casefold()).select_related("batch").order_by("-id")
-    if batch:
-        found = namesakes.filter(batch__folded=batch.casefold()).first()
-    else:
-        recent = list(namesakes[:100])
-        listed = [part for part in recent if part.standing == Standing.MISSING]
+    """With no batch named, a listed part that is still to be inspected comes before the station's running batch.
+
+    A new part is not saved yet.
+    """
+    namesakes = list(product.parts.filter(folded=code.casefold()).order_by("-id")[: 1 if batch else MOST_NAMESAKES])
+    listed = [] if batch else [part for part in namesakes if part.standing == Standing.MISSING]
+    if listed:
         running = [part for part in listed if part.batch and part.batch.folded == running_batch.casefold()]
-        if running_batch and not listed:
-            return part_of(product, code, running_batch)
-        found = next(iter(running or listed[::-1] or recent), None)
-    return found or product.parts.create(
-        code=code, folded=code.casefold(), batch=batch_of(product, batch) if batch else None
-    )
+        return (running or listed)[-1]
+    owner = batch_of(product, batch or running_batch) if batch or running_batch else None
+    found = namesakes[0] if namesakes else None
+    if found and owner:
+        found = product.parts.filter(folded=code.casefold(), batch=owner).first()
+    return found or Part(product=product, batch=owner, code=code, folded=code.casefold())
 
 
 def standing_of(record: Record) -> str:
@@ -46,7 +50,7 @@ def restand(part: Part) -> None:
 
 def set_standing(part: Part, standing: str) -> None:
     part.standing = standing
-    part.save(update_fields=["standing"])
+    part.save(update_fields=["standing"] if part.pk else None)
 
 
 def supersede_certificate(batch_id: int | None, part: str = "") -> None:

@@ -6,9 +6,10 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from hitl.review.models import Sample
 from inspection.quality import codes, ledger, library, overrides, parts, pictures, tallies
 from inspection.quality.defects import measure
 from inspection.quality.messages import announce
@@ -62,8 +63,8 @@ def stored_under(arrival: Arrival) -> Record | None:
     return Record.objects.filter(workshop=arrival.product.workshop, key=arrival.key).first()
 
 
-def make_record(arrival: Arrival, finding: Finding) -> Record:
-    """Once for each key: a repeat returns the first record."""
+def make_record(arrival: Arrival, finding: Finding) -> tuple[Record, bool]:
+    """The record for its key, and whether that is new."""
     product, kept, prepared = arrival.product, pictures.Kept(), None
     if finding.image is not None:
         kept = pictures.keep(product.workshop, finding.data, finding.image, finding.heat_png)
@@ -71,20 +72,26 @@ def make_record(arrival: Arrival, finding: Finding) -> Record:
     decisions = _judge(record, finding)
     if finding.image is not None and record.complete and (record.verdict == Verdict.REVIEW or record.audited):
         prepared = library.prepare(product.slot, finding.data, finding.image)
-    with transaction.atomic():
-        parts.lock(product)
+    try:
+        with transaction.atomic():
+            parts.lock(product)
+            _store(record, arrival, decisions + _hold_if_late(record, arrival))
+            _pass_on(record, arrival, finding, library.add_sample(record, prepared) if prepared else None)
+    except IntegrityError:
+        pictures.discard(kept.picture)
         if first := stored_under(arrival):
-            pictures.discard(kept.picture)
-            return first
-        _store(record, arrival, decisions + _hold_if_late(record, arrival))
-        sample = library.add_sample(record, prepared) if prepared else None
-        if record.awaits_central and finding.result:
-            send(SECOND_OPINION, Queue.INFER, {"record": record.pk, "scores": finding.result.scores}, urgent=True)
-        elif record.verdict == Verdict.REVIEW or record.audited:
-            library.ask_a_person(record, sample, record.reason or library.AUDIT)
-        if record.act_by is None:
-            announce(record, Action.INSPECTED, arrival.deadline if record.station and not record.late else None)
-    return record
+            return first, False
+        raise
+    return record, True
+
+
+def _pass_on(record: Record, arrival: Arrival, finding: Finding, sample: Sample | None) -> None:
+    if record.awaits_central and finding.result:
+        send(SECOND_OPINION, Queue.INFER, {"record": record.pk, "scores": finding.result.scores}, urgent=True)
+    elif record.verdict == Verdict.REVIEW or record.audited:
+        library.ask_a_person(record, sample, record.reason or library.AUDIT)
+    if record.act_by is None:
+        announce(record, Action.INSPECTED, arrival.deadline if record.station and not record.late else None)
 
 
 def _draft(arrival: Arrival, finding: Finding, kept: pictures.Kept) -> Record:
@@ -115,7 +122,7 @@ def _judge(record: Record, finding: Finding) -> list[Decision]:
     product, result, ruling = record.product, finding.result, PENDING
     decisions, held = [], ""
     if result:
-        if result.verdict != Verdict.REVIEW:
+        if result.verdict != "review":
             defects = measure(record, record.boxes, record.labels)
             ruling = apply_rules(product.rules.all(), product.fail_route, result.label, defects)
         record.reason = result.reason
@@ -156,15 +163,16 @@ def _hold_if_late(record: Record, arrival: Arrival) -> list[Decision]:
 
 def _store(record: Record, arrival: Arrival, decisions: list[Decision]) -> None:
     running_batch = arrival.station.batch if arrival.station and arrival.station.product == record.product else ""
-    record.part = part = parts.part_of(record.product, arrival.part, arrival.batch, running_batch)
+    part = parts.part_of(record.product, arrival.part, arrival.batch, running_batch)
+    was_pending = part.standing == Verdict.REVIEW
+    parts.set_standing(part, parts.gravest(part.standing, record.verdict))
+    record.part = part
     record.words = codes.words_of(part.code, part.batch.code if part.batch else "", record.name)
     record.save()
     for decision in decisions:
         decision.record = record
-    Decision.objects.bulk_create(decisions)
+    record.history = Decision.objects.bulk_create(decisions)
     tallies.count([record])
-    was_pending = part.standing == Verdict.REVIEW
-    parts.set_standing(part, parts.gravest(part.standing, record.verdict))
     parts.supersede_certificate(part.batch_id, part.code)
     if was_pending and record.complete:
         overrides.replace_unseen(record)

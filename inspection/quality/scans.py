@@ -81,7 +81,7 @@ def record_scan(
     scan = {"finished": finished and bool(tiles), "reduced": False, "tiles": [_listed(tile) for tile in tiles]}
     finding = _joined(station, tiles, scan) if tiles else Finding(scan=scan)
     arrival = Arrival(station.product, Source.SCAN, key, part, f"{part}.png", codes.checked(batch), station)
-    return stored_under(arrival) or make_record(arrival, finding)
+    return stored_under(arrival) or make_record(arrival, finding)[0]
 
 
 def _listed(tile: Tile) -> dict[str, object]:

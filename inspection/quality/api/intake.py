@@ -19,12 +19,13 @@ from inspection.quality.models import Source, Upload
 from inspection.quality.products import find_product
 from inspection.quality.stations import station_of
 from twin.accounts.api import RoleView
-from twin.accounts.roles import Role
+from twin.accounts.roles import Needed, Role
 from twin.layout.models import Workshop
 from twin.layout.plans import workshop_or_404
 from vision.errors import InputError
 from vision.inspection.pictures import check_bytes
 
+RECORD = serializers.RecordSerializer()  # building its fields anew would cost a tenth of each request
 MAX_KEY = 180
 EARLIEST_YEAR = 2000
 KEY = OpenApiParameter("Idempotency-Key", str, "header", description="The same key never makes a second record.")
@@ -32,7 +33,7 @@ KEY = OpenApiParameter("Idempotency-Key", str, "header", description="The same k
 
 class QualityView(RoleView):
     read_role = Role.VIEWER
-    write_role = Role.QUALITY
+    write_role: Needed = Role.QUALITY
 
 
 def given(serializer: type[Serializer[Any]], request: Request, partial: bool = False) -> dict[str, Any]:
@@ -48,7 +49,11 @@ def contents(file: "UploadedFile[Any]") -> bytes:
 
 def _destination(workshop: Workshop, fields: Mapping[str, Any]) -> Destination:
     station = station_of(workshop, fields["station"]) if fields["station"] else None
-    product = station.product if station and not fields["product"] else find_product(workshop, fields["product"])
+    product = (
+        station.product
+        if station and fields["product"] in ("", station.product.slug)
+        else find_product(workshop, fields["product"])
+    )
     return Destination(product, station, codes.checked(fields["batch"]), codes.checked(fields.get("part", "")))
 
 
@@ -76,7 +81,7 @@ class Inspections(QualityView):
             raise InputError("The picture's time is before %(year)s. Check the sender's clock.", year=EARLIEST_YEAR)
         to, image = _destination(workshop_or_404(workshop), fields), fields["image"]
         record, new = inspect_file(to.arrival(Source.API, image.name, _key(request), fields["time"]), contents(image))
-        return Response(serializers.RecordSerializer(record).data, 201 if new else 200)
+        return Response(RECORD.to_representation(record), 201 if new else 200)
 
 
 class Uploads(QualityView):

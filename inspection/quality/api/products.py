@@ -40,7 +40,7 @@ class ProductList(QualityView):
     def post(self, request: Request, workshop: str) -> Response:
         """A new product starts in shadow."""
         fields = given(ProductSerializer, request)
-        later = {name: fields.pop(name) for name in ("rules", "shadow") if name in fields}
+        later: dict[str, Any] = {name: fields.pop(name) for name in ("rules", "shadow") if name in fields}
         with transaction.atomic():
             product = products.create_product(workshop_or_404(workshop), actor=request.user, **fields)
             return Response(ProductSerializer(_apply(product, later, request.user)).data, 201)

@@ -53,7 +53,7 @@ class RecordSerializer(serializers.ModelSerializer[Record]):
     product = serializers.CharField(source="product.slug")
     model_version = serializers.CharField(source="version.name", default="")
     defects = serializers.SerializerMethodField()
-    decisions = DecisionSerializer(many=True)
+    decisions = DecisionSerializer(many=True, source="history")
     picture = serializers.SerializerMethodField()
 
     class Meta:

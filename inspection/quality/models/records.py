@@ -1,3 +1,5 @@
+from functools import cached_property
+
 from django.db import models
 from django.utils import timezone
 
@@ -80,6 +82,11 @@ class Record(Outcome):
 
     def __str__(self) -> str:
         return f"#{self.pk} {self.part.code}"
+
+    @cached_property
+    def history(self) -> list["Decision"]:
+        """Its decisions, as they were when first asked for."""
+        return list(self.decisions.all())
 
     @property
     def station_name(self) -> str:

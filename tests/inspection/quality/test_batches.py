@@ -22,7 +22,7 @@ def workbook(*rows):
 
 SPELLINGS = {
     "plain": b"batch,part\nC7,007\nC7,1042\n",
-    "german": b"\xef\xbb\xbfWeek 3\r\n\r\n Part No. ;Notes;LOT\r\n007;a, b;C7\r\n;;\r\n1042 ;;c7\r\n007;;C7\r\nTotal;2;\r\n",
+    "german": b"\xef\xbb\xbfW3\r\n\r\n Part No. ;x;LOT\r\n007;a, b;C7\r\n;;\r\n1042 ;;c7\r\n007;;C7\r\nTotal;2;\r\n",
     "unicode text": "卷号\t工件号\t产品\nC7\t007\tSTRIP\nC7\t1042\t\n".encode("utf-16"),
     "excel": workbook(
         ["Parts of coil 7"], [], [None, "Coil", "Serial number"], [None, "C7", "007"], [None, "C7", 1042]
