@@ -71,7 +71,7 @@ def open_feed(source: str, fps: float, stop: threading.Event) -> Iterator[Frame]
     with _building:
         stage = _stage()
     renderer = Renderer(stage.scenery, model, coats=len(COATS))
-    sensor = None if source.lower().endswith(PIXELS) else Sensor(plan, model)
+    sensor = None if source.lower().endswith(PIXELS) else Sensor(plan, model, len(COATS))
     rng, following = np.random.default_rng(zlib.crc32(slug.encode())), 0
     while not stop.is_set():
         first = max(following, math.ceil(stage.now_s() * fps))

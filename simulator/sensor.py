@@ -19,6 +19,7 @@ SHAPES = POSES[:, JOINTS]
 TRUNK_M = 0.2  # the radius with which one person hides another
 LEAST_SHARE = 0.35
 SMALLEST_PX = 10
+COAT_JITTER = 0.15  # of a person's
 DEPTH_MAP_PX = 480
 
 
@@ -46,8 +47,9 @@ class Sightings:
 
 
 class Sensor:
-    def __init__(self, plan: Plan, model: CameraModel) -> None:
-        self.model = model
+    def __init__(self, plan: Plan, model: CameraModel, coats: int = 0) -> None:
+        """The last ``coats`` of the bodies never stir, and so get steadier boxes."""
+        self.model, self._coats = model, coats
         self._size = np.array(model.image_size)
         self._to_map = min(1, DEPTH_MAP_PX / self._size.max())
         width, height = np.ceil(self._size * self._to_map).astype(int).tolist()
@@ -64,7 +66,8 @@ class Sensor:
         seen, moments = self.sight(bodies), len(bodies.xy)
         kept = rng.random(len(seen.share)) >= flaws.missed
         xyxy, scores = seen.xyxy[kept], 0.3 + 0.45 * seen.share[kept] + rng.normal(0, 0.05, kept.sum())
-        xyxy = xyxy + rng.normal(0, flaws.noise, xyxy.shape) * np.tile(xyxy[:, 2:] - xyxy[:, :2], 2)
+        jitter = np.where(seen.person[kept] < bodies.pose.shape[1] - self._coats, 1, COAT_JITTER)[:, None]
+        xyxy = xyxy + jitter * rng.normal(0, flaws.noise, xyxy.shape) * np.tile(xyxy[:, 2:] - xyxy[:, :2], 2)
         false = np.repeat(np.arange(moments), rng.poisson(flaws.false_boxes, moments))
         middle, half = rng.random((len(false), 2)) * self._size, rng.uniform(0.015, 0.045, (len(false), 2))
         xyxy = np.vstack([xyxy, np.hstack([middle - half * self._size[0], middle + half * self._size[0]])])

@@ -30,7 +30,7 @@ USUAL = Flaws(missed=0.05, noise=0.015, false_boxes=0)
 @cache
 def _optics(camera, coats):
     plan, model = floor(camera), camera.model()
-    return Sensor(plan, model), Renderer(Scenery(plan), model, coats=coats)
+    return Sensor(plan, model, coats), Renderer(Scenery(plan), model, coats=coats)
 
 
 def walk(start, end, began, pace_m_s=1.2):
@@ -42,10 +42,11 @@ def walk(start, end, began, pace_m_s=1.2):
 class Shot:
     """One camera's view of one moment. Like a detector, it gives one box where two would nearly coincide."""
 
-    def __init__(self, plan, slug, people, coats, now, activity=Activity.STAND, flaws=USUAL):
+    def __init__(self, plan, slug, people, coats, now, activity=Activity.STAND, since=0.0):
         sensor, self._renderer = _optics(plan.camera(slug), len(coats))
         self._bodies = with_coats(Bodies.placed(people, activity), coats)
-        boxes = np.reshape(sensor.boxes(self._bodies, flaws, int(now * 10) % 2**31), (-1, 5))
+        self._age_s = round(now - since, 2)  # the flaws depend on this alone, whenever the test is run
+        boxes = np.reshape(sensor.boxes(self._bodies, USUAL, round(self._age_s * 10)), (-1, 5))
         self.boxes = boxes[~np.triu(iou(boxes, boxes) > 0.5, 1).any(axis=0)].tolist()
         self.slug, self.now = slug, now
 
@@ -53,7 +54,7 @@ class Shot:
         return Observation(camera=self.slug, time=self.now, boxes=self.boxes, status=status)
 
     def picture(self, status="ok", light=1.0):
-        image = cv2.convertScaleAbs(self._renderer.render(self._bodies, PICTURE_WH, self.now), alpha=light)
+        image = cv2.convertScaleAbs(self._renderer.render(self._bodies, PICTURE_WH, self._age_s), alpha=light)
         boxes = (np.reshape(self.boxes, (-1, 5)) * (0.5, 0.5, 0.5, 0.5, 1)).tolist()
         return Picture(cv2.imencode(".jpg", image)[1].tobytes(), PICTURE_WH, boxes, self.now, status)
 
@@ -63,7 +64,7 @@ class Film:
 
     def __init__(self, workshop):
         self.workshop, self.now, self.coats, self.fps = workshop, float(int(time.time())), [COAT], 5
-        self._pictured = {}
+        self.began, self._pictured = self.now, {}
         self.restart()
 
     def restart(self):
@@ -77,7 +78,7 @@ class Film:
             self.now += 1 / self.fps
             places = [each(self.now) if callable(each) else each for each in people]
             for camera in plan.cameras:
-                shot = Shot(plan, camera.slug, places, self.coats, self.now, activity)
+                shot = Shot(plan, camera.slug, places, self.coats, self.now, activity, self.began)
                 if edit:
                     edit(shot)
                 receive(plan.slug, [shot.observation(status)], self.now)

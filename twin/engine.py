@@ -27,6 +27,7 @@ class Tick:
     ids: Ints
     xy: Floats
     unseen_s: Floats  # for each person, the time since a camera last found them
+    found_by: list[str]  # which camera that was
     walked: Flags  # and whether they were seen to walk, which furniture does not
     observations: Sequence[Observation]  # the evidence that came since the last step
 
@@ -85,7 +86,9 @@ class Engine:
             ],
         }
         heard, self._heard = self._heard, []
-        return Tick(now, snapshot, judgement, people.ids, people.xy, people.unseen_s, people.walked, heard)
+        return Tick(
+            now, snapshot, judgement, people.ids, people.xy, people.unseen_s, people.found_by, people.walked, heard
+        )
 
     def _shares(self, cameras: frozenset[str]) -> dict[str, float]:
         return {zone.slug: self.coverage.zone_share(zone.slug, cameras) for zone in self.plan.zones}

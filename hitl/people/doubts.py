@@ -42,8 +42,9 @@ def never_stirs(pictures: Sequence[Picture], box: Floats) -> bool:
 
 def unseen(camera: str, model: CameraModel, coverage: Coverage, boxes: Floats, tick: Tick) -> dict[int, list[float]]:
     """By id, the box that this camera should have for each person in its plain view whom only others find."""
-    plain = (tick.unseen_s <= JUST_FOUND_S) & coverage.sees(camera, tick.xy, CHEST_M)
-    plain[plain] = coverage.sees(camera, tick.xy[plain], SHIN_M)
+    plain = (tick.unseen_s <= JUST_FOUND_S) & np.array([other != camera for other in tick.found_by], bool)
+    for height_m in (CHEST_M, SHIN_M):
+        plain[plain] = coverage.sees(camera, tick.xy[plain], height_m)
     points = (np.pad(tick.xy[plain], ((0, 0), (0, 1)))[:, None] + OUTLINE).reshape(-1, 3)
     pixels, whole = model.project(points).reshape(-1, len(OUTLINE), 2), model.in_view(points).reshape(-1, len(OUTLINE))
     due = np.hstack([pixels.min(axis=1), pixels.max(axis=1)])

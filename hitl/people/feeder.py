@@ -10,7 +10,6 @@ from django.utils import timezone
 from hitl.people.captures import among, boxes_of, capture, suppressed
 from hitl.people.doubts import doubtful, never_stirs, unseen
 from hitl.people.models import Reason, Tuning, slot_of
-from hitl.people.reels import KEPT_S
 from hitl.people.stakeout import ASK_AGAIN_S, Stakeout, Suspect
 from hitl.review.queue import Question, offer, open_items, withdraw
 from twin.engine import Tick
@@ -24,6 +23,7 @@ from vision.camera import CameraModel
 AN_HOUR = {Reason.SUSPECT: 20, Reason.OTHER_CAMERA: 4, Reason.DOUBT: 2}  # from one camera
 LOOK_EVERY_S = 1.9  # a camera that someone watches sends far more pictures
 LATER_FRAMES_S = 2.5  # for which a question waits
+RECHECK_S = 3.0
 CLEAR_VIEW_S = 30.0  # for which a suspect waits for a picture with no one in front of it
 
 
@@ -40,6 +40,7 @@ class _Camera:
     stakeout: Stakeout = field(default_factory=Stakeout)
     looked: float = 0.0
     unseen: set[int] = field(default_factory=set)  # in the last picture
+    reported: deque[int] = field(default_factory=lambda: deque(maxlen=50))  # those whom it was asked about
     doubted: list[list[float]] = field(default_factory=list)
     asked: dict[Reason, deque[float]] = field(default_factory=lambda: {r: deque(maxlen=n) for r, n in AN_HOUR.items()})
     waiting: list[_Waiting] = field(default_factory=list)
@@ -95,13 +96,25 @@ class Feeder:
             own = boxes[iou(place, boxes).argmax()]
             if np.count_nonzero(intersections(own[None], boxes)) > 1 and now - suspect.since < CLEAR_VIEW_S:
                 continue
-            if among(place, suppressed(self._workshop, slug, picture.size_wh)).any():
-                suspect.ask_after = now + KEPT_S
+            if self._is_suppressed(slug, suspect) or self._asked_elsewhere(slug, suspect):
+                suspect.ask_after = now + RECHECK_S
                 continue
-            suspect.ask_after = now + ASK_AGAIN_S
-            usefulness = 0.3 + 0.1 * suspect.still.stillness + 0.1 * (suspect.person is not None)
-            usefulness += 0.4 * never_stirs(pictures, suspect.still.box)
+            suspect.ask_after, suspect.asked = now + ASK_AGAIN_S, True
+            usefulness = 0.15 + 0.4 * suspect.still.stillness + 0.1 * (suspect.person is not None)
+            usefulness += 0.25 * never_stirs(pictures, suspect.still.box)
             camera.ask(_Waiting(picture, [own.tolist()], Question(Reason.SUSPECT, round(usefulness, 2)), suspect))
+
+    def _is_suppressed(self, slug: str, suspect: Suspect) -> bool:
+        return bool(among(suspect.still.box[None], suppressed(self._workshop, slug, (1, 1))).any())
+
+    def _asked_elsewhere(self, slug: str, suspect: Suspect) -> bool:
+        """One camera's view settles that it is a person. Once that view is rejected, the next one is asked about."""
+        return suspect.person is not None and any(
+            other.person == suspect.person and other.asked and not self._is_suppressed(camera, other)
+            for camera, each in self._cameras.items()
+            if camera != slug
+            for other in each.stakeout.suspects
+        )
 
     def _ask_about_doubts(self, slug: str, picture: Picture, now: float) -> None:
         """One frame's stray box is not worth a person's time, so there must be some in two pictures running."""
@@ -118,7 +131,7 @@ class Feeder:
         if not model or len(self._models) < 2 or not camera.may_ask(Reason.OTHER_CAMERA, tick.time):
             return
         missed = unseen(slug, model.resized(picture.size_wh), self._coverage, boxes_of(picture), tick)
-        again, camera.unseen = [box for person, box in missed.items() if person in camera.unseen], set(missed)
+        again, camera.unseen = sorted(camera.unseen.intersection(missed).difference(camera.reported)), set(missed)
         if again:
-            camera.unseen = set()
-            camera.ask(_Waiting(picture, again, Question(Reason.OTHER_CAMERA, 0.6)))
+            camera.reported.extend(again)
+            camera.ask(_Waiting(picture, [missed[person] for person in again], Question(Reason.OTHER_CAMERA, 0.6)))

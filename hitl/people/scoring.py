@@ -64,9 +64,9 @@ def figures(frames: Sequence[Lesson], found: Sequence[Detections]) -> dict[str, 
 
 
 def months(slot: Slot) -> list[MonthSet]:
-    counts = {"pictures": Count("pk"), "checked": Count("pk", filter=~Q(labelled=Labelled.MODEL))}
+    checked = Count("pk", filter=~Q(labelled=Labelled.MODEL))
     by_month = _hourly(slot).annotate(month=TruncMonth("taken", tzinfo=slot.workshop.tzinfo)).order_by("month")
-    rows = by_month.values("month").annotate(**counts, changed=Max("labelled_at"))
+    rows = by_month.values("month").annotate(pictures=Count("pk"), checked=checked, changed=Max("labelled_at"))
     return [MonthSet(row["month"].date(), row["pictures"], row["checked"], str(row["changed"])) for row in rows]
 
 

@@ -25,6 +25,7 @@ class Suspect:
     seen: float
     walked_in: bool  # remembered here, as a track that is hidden for long starts again without its past
     ask_after: float = 0.0
+    asked: bool = False
     item: int | None = None
 
 

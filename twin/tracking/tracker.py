@@ -39,6 +39,7 @@ class People:
     velocity: Floats
     unseen_s: Floats
     walked: Flags
+    found_by: list[str]
 
 
 class Tracker:
@@ -103,7 +104,9 @@ class Tracker:
         kept = (tracks.log_odds > belief.FORGOTTEN) & (carried_m < 2 * CARRY_M) & (tracks.outside_s < RETURN_S)
         self._tracks = tracks if kept.all() else tracks[kept]
         unseen_s = now - tracks.seen_at[shown]
-        return People(tracks.id[shown], xy[shown], tracks.state[shown, 2:], unseen_s, tracks.walked[shown])
+        slugs = [*self._rig.slugs, ""]
+        found_by = [slugs[camera] for camera in tracks.camera[shown].tolist()]
+        return People(tracks.id[shown], xy[shown], tracks.state[shown, 2:], unseen_s, tracks.walked[shown], found_by)
 
     def disagreeing(self) -> frozenset[str]:
         """The cameras that steadily put people elsewhere than the others do."""

@@ -7,7 +7,7 @@ from hitl.review.queue import open_items
 from hitl.review.reviewing import Answer, reopen, submit
 from tests.callers import user_in
 from tests.films import COAT, walk
-from tests.scenes import counts
+from tests.scenes import EAST, WEST, counts, floor
 from twin.observations import Observation
 
 
@@ -55,6 +55,17 @@ def test_the_coat_is_queued_once_and_counts_until_it_is_rejected(film, slot):
     assert "no longer counts" in answer(item, person=False)
     assert counts(film.run(8)[6:]) == {0}
     assert not suspects(slot).exists()
+
+
+@pytest.mark.parametrize("plan", [floor(WEST, EAST)])
+def test_a_second_cameras_view_of_it_is_asked_about_once_the_first_is_rejected(film, slot):
+    Tuning.objects.create(workshop=film.workshop, suspect_frames=5)
+    film.fps = 2
+    film.run(9)
+    answer(suspects(slot).get(), person=False)
+    assert counts(film.run(9)) == {1}
+    answer(suspects(slot).get(), person=False)
+    assert counts(film.run(4)[4:]) == {0}
 
 
 def test_a_suspect_who_is_a_person_goes_on_counting(film, slot):

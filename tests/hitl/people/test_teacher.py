@@ -1,6 +1,7 @@
 """Commissioning and spot checks. The teacher's jobs are done with boxes that the test gives."""
 
 from datetime import UTC, datetime, time, timedelta
+from functools import partial
 
 import numpy as np
 import pytest
@@ -29,11 +30,11 @@ def detected(sample):
     return [box[:4] for box in sample.data["boxes"]]
 
 
-def strollers(count=2):
-    return [
-        lambda now, n=n: (6 + (2 + n) * np.cos(now / 3 + 2 * n), 4 + 2.5 * np.sin(now / 4 + 2 * n))
-        for n in range(count)
-    ]
+def strollers(film, count=2):
+    def place(n, now):
+        return 6 + (2 + n) * np.cos((now - film.began) / 3 + 2 * n), 4 + 2.5 * np.sin((now - film.began) / 4 + 2 * n)
+
+    return [partial(place, n) for n in range(count)]
 
 
 @pytest.fixture
@@ -59,7 +60,7 @@ def tune(film, **values):
 def test_a_new_camera_is_labelled_by_the_teacher_and_booked_with_no_ones_help(film, slot, teach):
     tune(film, fit_automatically=True)
     for _ in range(4):
-        film.run(12, strollers())
+        film.run(12, strollers(film))
         teach(detected)
     frames = samples_of(slot).filter(reason="commissioning")
     assert set(frames.values_list("labelled", "labelled_by")) == {("model", "facebook/detr-resnet-50")}
@@ -72,7 +73,7 @@ def test_an_empty_night_is_neither_kept_nor_trained_on(film, slot, teach):
     film.run(20)
     assert samples_of(slot).count() == 1
     for _ in range(3):
-        film.run(12, strollers())
+        film.run(12, strollers(film))
         teach(lambda sample: [])
     film.run(4)
     assert samples_of(slot).filter(labelled="model").count() == 2
@@ -91,14 +92,14 @@ def test_fit_now_trains_at_once_or_says_that_too_few_people_were_in_view(film, s
 
     film.workshop.commissions.update(hurry_until=datetime.fromtimestamp(film.now + 120, UTC))
     for _ in range(3):
-        film.run(14, strollers())
+        film.run(14, strollers(film))
         teach(detected)
     assert open_run(slot).at_once
 
 
 def test_a_camera_that_misses_people_raises_an_alarm_until_it_finds_them(film, slot, teach, api_as):
     tune(film, audit_percent=100)
-    film.run(20, strollers(1))
+    film.run(20, strollers(film, 1))
     assert teach(lambda sample: detected(sample) + MISSED) == 8
     assert "whom the teacher found" in film.run(2)[-1].snapshot["alarms"][0]["detail"]["en"]
     (camera,) = api_as("viewer").get(f"{API}/detector/").json()["cameras"]
@@ -109,7 +110,7 @@ def test_a_camera_that_misses_people_raises_an_alarm_until_it_finds_them(film, s
 
     for _ in range(2):
         film.now += 60
-        film.run(22, strollers(3))
+        film.run(22, strollers(film, 3))
         teach(detected)
     assert agreements(film.workshop)["west"].sound
     assert not film.workshop.alarms.filter(kind="misses_people", closed=None).exists()
@@ -122,20 +123,20 @@ def test_spot_checks_wait_until_the_last_ones_are_paid_for(film, teach):
     assert Tuning.of(film.workshop).audit_after - timezone.now() == pytest.approx(
         timedelta(seconds=500), abs=timedelta(seconds=60)
     )
-    film.run(20, strollers())
+    film.run(20, strollers(film))
     assert teach(detected) == 0
     film.now += 600
-    film.run(20, strollers())
+    film.run(20, strollers(film))
     assert teach(detected) == 8
 
 
 def test_one_frame_an_hour_is_kept_for_its_month_and_never_for_training(film, slot, teach):
     tune(film, hourly_samples=True)
-    film.now = datetime(2027, 3, 31, 22, 30, tzinfo=film.workshop.tzinfo).timestamp()
+    film.now = film.began = datetime(2027, 3, 31, 22, 30, tzinfo=film.workshop.tzinfo).timestamp()
     for _ in range(3):
-        film.run(4, strollers())
+        film.run(4, strollers(film))
         film.restart()
-        film.run(4, strollers())
+        film.run(4, strollers(film))
         film.now += 3600
     assert [sample.held_out for sample in samples_of(slot)] == [True] * 3
     assert months(slot) == []
@@ -150,13 +151,13 @@ def test_one_frame_an_hour_is_kept_for_its_month_and_never_for_training(film, sl
 
 @pytest.mark.parametrize("plan", [floor(WEST, shifts=(ALWAYS,), simulated=True)])
 def test_a_simulated_workshop_does_not_fetch_the_teacher_unasked(film):
-    film.run(30, strollers())
+    film.run(30, strollers(film))
     assert not Job.objects.exists()
 
 
 def test_with_no_teacher_the_page_says_so_and_it_is_not_asked_for_again_and_again(film, client_as, settings):
     teacher.note_trial(works=False)
-    film.run(30, strollers())
+    film.run(30, strollers(film))
     assert not Job.objects.exists()
     client = client_as("safety")
     assert "could not be loaded or downloaded" in client.get("/workshops/floor/detector/cameras/west/").text

@@ -95,7 +95,9 @@ def test_dimmer_light_and_a_neighbour_do_not_lift_it(film, coat):
 
 def test_without_pictures_to_check_it_by_it_hides_nothing(film, coat):
     film.fps = 0.5
-    assert counts(film.run(70, pictures=False)[-2:]) == {1}
+    assert counts(film.run(56, pictures=False)[1:]) == {0}
+    film.fps = 2
+    assert counts(film.run(8, pictures=False)[-2:]) == {1}
     assert state(coat) == "blind"
 
 
