@@ -50,7 +50,7 @@ def test_a_doubtful_action_is_reviewed_and_then_learned_from_off_hours(bench, ap
 def test_a_doubtful_gesture_comes_with_its_box_in_pixels(bench, api_as):
     boxes = [{"name": "Cut", "xyxy": [0.25, 0.5, 0.5, 1], "score": 0.4}]
     edge = api_as("edge")
-    assert "not a picture" in edge.post(API + "doubts/", doubt(kind="gesture", picture="AAAA")).json()["detail"]
+    assert "damaged" in edge.post(API + "doubts/", doubt(kind="gesture", picture="AAAA")).json()["detail"]
     edge.post(API + "doubts/", doubt(kind="gesture", boxes=boxes))
     assert Item.objects.get(task="gestures").sample.shapes[0].box == (80, 120, 160, 240)
 
