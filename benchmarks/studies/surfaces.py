@@ -44,9 +44,8 @@ def main() -> None:
     }
     print("| test tiles | pictures | AUROC | good passed | defective passed |\n|---|---|---|---|---|")
     for title, each in scores.items():
-        print(
-            f"| {title} | {each['pictures']} | {each['auroc']:.3f} | {each['good_passed']:.1%} | {each['defects_passed']:.1%} |"
-        )
+        passed = f"{each['good_passed']:.1%} | {each['defects_passed']:.1%}"
+        print(f"| {title} | {each['pictures']} | {each['auroc']:.3f} | {passed} |")
     curve = scores["The fair two thirds"]["curve"]
     print("\n| limit of anomaly | good passed | defective passed |\n|---|---|---|")
     for point in [point for point in curve if point["max_anomaly"] <= 1.2]:
