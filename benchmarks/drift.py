@@ -5,10 +5,8 @@ It works in a database of its own, and needs the teacher.
 """
 
 import argparse
-import os
-import subprocess
-import sys
-import tempfile
+
+from benchmarks.homes import in_new_twin
 
 
 def main() -> None:
@@ -20,11 +18,7 @@ def main() -> None:
     if not given.model:
         print("Skipped: give it the folder of a model that `adapt` fitted to the first 60% of factory/march.")
         return
-    with tempfile.TemporaryDirectory() as home:
-        settings = {"TWIN_HOME": home, "DATABASE_URL": "", "DJANGO_SETTINGS_MODULE": "workshop_twin.settings"}
-        call = f"measure({given.model!r}, {given.minutes}, {given.march_frames})"
-        program = f"import django; django.setup(); from benchmarks.drift_night import measure; {call}"
-        subprocess.run([sys.executable, "-c", program], env=os.environ | settings | {"REDIS_URL": ""}, check=True)
+    in_new_twin("drift_night", "measure", given.model, given.minutes, given.march_frames)
 
 
 if __name__ == "__main__":

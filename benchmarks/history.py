@@ -4,20 +4,15 @@ Run as ``python -m benchmarks.history``. It works in a database of its own, whic
 """
 
 import argparse
-import os
-import subprocess
-import sys
-import tempfile
+
+from benchmarks.homes import in_new_twin
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--days", type=int, default=90)
     days = parser.parse_args().days
-    with tempfile.TemporaryDirectory() as home:
-        settings = {"TWIN_HOME": home, "DATABASE_URL": "", "DJANGO_SETTINGS_MODULE": "workshop_twin.settings"}
-        program = f"import django; django.setup(); from benchmarks.history_cases import measure; measure({days})"
-        subprocess.run([sys.executable, "-c", program], env=os.environ | settings, check=True)
+    in_new_twin("history_cases", "measure", days)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,9 @@
-"""How well actions are recognised: ``python -m benchmarks.actions [ucf] [ixmas] [ha4m] [bench]``.
+"""How well actions are recognised: ``python -m benchmarks.studies.actions [ucf] [ixmas] [ha4m] [bench]``.
 
 Every clip is scored once, by a model that saw nothing of its subject. The first run reads the videos, and keeps
 their features in the user's cache folder.
 """
 
-import os
 import random
 import sys
 import tempfile
@@ -16,6 +15,7 @@ from typing import get_args
 import cv2
 import numpy as np
 
+from benchmarks.detect import DATA
 from simulator.benches.films import film
 from simulator.benches.lessons import shuffled_source
 from simulator.benches.scripts import ASSEMBLY, PIXELS
@@ -29,7 +29,7 @@ from vision.actions.spec import ActionSpec, Recipe, Variant
 from vision.actions.trainer import EVIDENCES, train_actions
 from vision.training.budget import Budget
 
-DATA = Path(os.environ.get("TWIN_DATA") or Path(__file__).parents[2] / "shared" / "data") / "actions"
+ACTIONS = DATA / "actions"
 FOLDS = 3
 TWINS = ("fit-screw", "tighten")
 
@@ -60,7 +60,7 @@ def joined(clips: list[Clip], path: Path) -> Clip:
 
 
 def ucf(scratch: Path) -> Iterator[Fold]:
-    for number, (learning, scored) in enumerate(by_subject(read_clips(DATA / "ucf"))):
+    for number, (learning, scored) in enumerate(by_subject(read_clips(ACTIONS / "ucf"))):
         yield learning, [joined(scored, scratch / f"joined-{number}.mp4")]
 
 
@@ -75,8 +75,8 @@ def bench(scratch: Path) -> Iterator[Fold]:
 
 SETS: dict[str, tuple[Callable[[Path], Iterator[Fold]], Sequence[Variant]]] = {
     "ucf": (ucf, get_args(Variant)),
-    "ixmas": (lambda _: by_subject(read_clips(DATA / "ixmas")), get_args(Variant)),
-    "ha4m": (lambda _: by_subject(read_clips(DATA / "ha4m")), ["gru"]),
+    "ixmas": (lambda _: by_subject(read_clips(ACTIONS / "ixmas")), get_args(Variant)),
+    "ha4m": (lambda _: by_subject(read_clips(ACTIONS / "ha4m")), ["gru"]),
     "bench": (bench, ["attention", "gru"]),
 }
 
