@@ -7,6 +7,7 @@ import tempfile
 
 os.environ["TWIN_HOME"] = tempfile.mkdtemp(prefix="twin-tests-")
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop running in the tests' thread
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # tests run side by side, and torch's idle threads spin
 os.environ.pop("REDIS_URL", None)  # the tests that need Redis start their own
 atexit.register(shutil.rmtree, os.environ["TWIN_HOME"], ignore_errors=True)
 
