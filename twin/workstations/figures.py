@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
-from django.db.models import Count, F, Sum, Value
+from django.db.models import Count, F, Q, Sum, Value
 from django.db.models.functions import Greatest, Least
 from pydantic import BaseModel
 
@@ -116,11 +116,10 @@ def overview(workshop: Workshop, start: float, end: float) -> dict[str, Summary]
 def _seconds(benches: Sequence[Bench], start: float, end: float) -> dict[int, dict[str, float]]:
     """By bench and kind of span."""
     within = Least(F("end"), Value(end)) - Greatest(F("start"), Value(start))
-    spans = Span.objects.filter(bench__in=benches, end__gt=start, start__lt=end)
-    totals: dict[int, dict[str, float]] = defaultdict(dict)
-    for bench, kind, seconds in spans.values_list("bench", "kind").annotate(seconds=Sum(within)):
-        totals[bench][kind] = seconds
-    return totals
+    # Grouped by kind, the database would read every span that is kept, in the order of that index.
+    sums = {kind: Sum(within, filter=Q(kind=kind, start__lt=end), default=0.0) for kind in Span.Kind.values}
+    rows = Span.objects.filter(bench__in=benches, end__gt=start).values("bench").annotate(**sums)
+    return defaultdict(dict, {row["bench"]: {kind: row[kind] for kind in sums} for row in rows})
 
 
 def _utilisation(seconds: dict[str, float]) -> float | None:

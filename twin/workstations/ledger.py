@@ -64,8 +64,7 @@ class Ledger:
 
     def reach(self, time: float) -> None:
         """All that happened until this time has been told."""
-        if self._open:
-            self.bench.spans.filter(open=True, end__lt=time).update(end=time)
+        Span.objects.filter(pk__in=[span.pk for span in self._open.values() if span.end < time]).update(end=time)
         self.checker.wait(time - ENDS_KNOWN_S)
         self.bench.checked = max(self.bench.checked, time)
 
