@@ -26,8 +26,12 @@ VERSIONS = 6
 
 
 class Health:
-    def __init__(self, reference: Image | None = None) -> None:
-        """``reference`` is the picture that the camera was calibrated on. Its first good picture can stand in."""
+    def __init__(self, reference: Image | None = None, *, close_up: bool = False) -> None:
+        """``reference`` is the picture that the camera was calibrated on. Its first good picture can stand in.
+
+        A worker or a part may fill a ``close_up``, so only a wholly blank one is blocked, and none has moved.
+        """
+        self._close_up = close_up
         self._position = Position(None if reference is None else cv2.cvtColor(reference, cv2.COLOR_BGR2GRAY))
         self._stillness = _Stillness()
         self._usual_detail: Floats | None = None
@@ -39,15 +43,15 @@ class Health:
         frozen = self._stillness.frozen(grey, time)
         if np.quantile(brightness, 0.75) < DARK_BELOW:
             return "dark"
-        if self._blocked(detail, time):
+        if self._close_up:
+            return "frozen" if frozen else "blocked" if _blank(detail) else "ok"
+        if _blank(detail) or self._blocked(detail, time):
             return "blocked"
         if frozen:
             return "frozen"
         return "moved" if self._position.moved(grey, time) else "ok"
 
     def _blocked(self, detail: Floats, time: float) -> bool:
-        if np.quantile(detail, 0.9) < BLANK_BELOW:
-            return True
         usual = detail if self._usual_detail is None else self._usual_detail
         telling = usual > 2 * BLANK_BELOW
         if (detail < LOST_DETAIL * usual)[telling].sum() > BLOCKED_SHARE * max(telling.sum(), 8):
@@ -55,6 +59,10 @@ class Health:
         self._usual_detail = usual + (detail - usual) * min(abs(time - self._judged_at), 1) / USUAL_OVER_S
         self._judged_at = time
         return False
+
+
+def _blank(detail: Floats) -> bool:
+    return bool(np.quantile(detail, 0.9) < BLANK_BELOW)
 
 
 def _cells(grey: Image) -> tuple[Floats, Floats]:

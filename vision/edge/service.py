@@ -92,10 +92,11 @@ class Edge:
         for camera in cameras:
             if camera not in self._watches:
                 try:
-                    health = Health(self._client.reference(camera) if camera.reference else None)
+                    reference = self._client.reference(camera) if camera.reference else None
                 except InputError as error:
                     self._uplink.warn(error)
                 else:
+                    health = Health(reference, close_up=not camera.counts_people)
                     opener = self._openers.get(scheme_of(camera.source), watch)
                     self._watches[camera] = Watch(camera, opener, health, self._line.put)
 

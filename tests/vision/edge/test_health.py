@@ -75,3 +75,9 @@ def test_an_empty_room_is_told_from_a_frozen_picture_through_a_codec(tmp_path, l
     with opened(path) as container:
         judged = statuses((frame.render(SIZE) for frame in decode(container, path)), fps=5)
     assert judged[-1] == status
+
+
+def test_a_close_up_may_change_wholly_but_not_freeze():
+    health = Health(close_up=True)
+    assert {health.judge(noisy(scene(time // 10), time), time) for time in range(40)} == {"ok"}
+    assert [health.judge(scene(9), time) for time in (40, 44)] == ["ok", "frozen"]
