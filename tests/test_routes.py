@@ -23,7 +23,17 @@ from twin.accounts.tokens import create_display_token
 from twin.layout.plans import create_workshop
 from twin.plan.files import parse_plan
 
-PUBLIC = {"health", "readiness", "set_language", "javascript-catalog", "login", "logout", "welcome", "set_password", "open_display"}
+PUBLIC = {
+    "health",
+    "readiness",
+    "set_language",
+    "javascript-catalog",
+    "login",
+    "logout",
+    "welcome",
+    "set_password",
+    "open_display",
+}
 VIEWERS_WRITE = {"password"}
 QUALITY_WRITES = VIEWERS_WRITE
 QUALITY_WRITES = QUALITY_WRITES | {  # each then checks the role that the model's task names
@@ -54,7 +64,17 @@ EDGES_WRITE = {"api-observations", "api-picture"}
 EDGES_WRITE |= {"api-workstation-reports", "api-workstation-doubts", "api-recorded-clip"}
 EDGES_READ |= {"api-edge-captures"}
 EDGES_WRITE |= {"api-edge-records", "api-inspections"}
-ADMINS_ALONE = {"system", "users", "user", "password_link", "tokens", "revoke_token", "edge_cameras", "api-tokens", "api-token"}
+ADMINS_ALONE = {
+    "system",
+    "users",
+    "user",
+    "password_link",
+    "tokens",
+    "revoke_token",
+    "edge_cameras",
+    "api-tokens",
+    "api-token",
+}
 
 # Stated afresh, so that a mistake in the product's own table shows.
 HOLDS = {
@@ -195,7 +215,7 @@ def test_every_route_admits_exactly_those_that_it_names(workshop, views_not_run,
 def test_every_route_answers_an_empty_request_without_failing_and_without_inline_code(workshop):
     inline = re.compile(r"<style|<[^>]+\s(?:style|on[a-z]+)=|<script(?![^>]*(?:src=|application/json))")
     for route, _, _, response in walk(signed_in("admin")):
-        assert response.status_code < 500, route
+        assert response.status_code < 500 or (route, response.status_code) == ("/readyz", 503), route  # no engine runs
         assert "default-src 'self'" in response["Content-Security-Policy"], route
         assert "unsafe" not in response["Content-Security-Policy"], route
         if response.get("Content-Type", "").startswith("text/html") and not response.streaming:

@@ -26,7 +26,6 @@ def plan():
 @pytest.fixture(autouse=True)
 def _brief_and_prompt(monkeypatch):
     monkeypatch.setattr("vision.actions.trainer.LEAST_STEPS", 60)
-    monkeypatch.setattr("vision.edge.work.NICENESS", 0)  # the edge shares this process's interpreter lock
 
 
 def drag(page, target, start, end):

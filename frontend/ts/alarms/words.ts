@@ -35,7 +35,8 @@ export const alarmTitle = ({ kind, name }: OpenAlarm): string =>
 export function alarmMeasure({ kind, value, limit, detail }: OpenAlarm): string {
   const said = detail?.[language] ?? detail?.en;
   if (said) return said;
-  if (kind === "camera" || kind === "unseen") return gettext("People there may go uncounted.");
+  if (kind === "camera") return gettext("What it watches is unknown until it is back.");
+  if (kind === "unseen") return gettext("People there may go uncounted.");
   if (kind === "recalibrate") return gettext("It places people differently from the other cameras.");
   if (value === null || limit === null) return gettext("It has not been seen to end.");
   if (kind === "lone_working") return gettext("One person, where no one may work alone.");

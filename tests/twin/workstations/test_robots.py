@@ -18,8 +18,7 @@ def plan():
     return plan_with_bench("simulator:sewing-bench/hemming:1.5", simulated=True)
 
 
-def test_a_gesture_s_start_and_end_are_published(site, workshop, mosquitto, api_as, tmp_path, monkeypatch):
-    monkeypatch.setattr("vision.edge.work.NICENESS", 0)  # the edge shares this process's interpreter lock
+def test_a_gesture_s_start_and_end_are_published(site, workshop, mosquitto, api_as, tmp_path):
     deploy(register(watched_bench(workshop).slot(Task.GESTURES), SEWING_MODEL, None), None)
     settings = {"host": mosquitto.host, "port": mosquitto.port, "prefix": "plant"}
     api_as("safety").post("/api/v1/receivers/", {"kind": "mqtt", "name": "robot", "settings": settings})
