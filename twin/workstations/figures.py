@@ -119,7 +119,9 @@ def _seconds(benches: Sequence[Bench], start: float, end: float) -> dict[int, di
     # Grouped by kind, the database would read every span that is kept, in the order of that index.
     sums = {kind: Sum(within, filter=Q(kind=kind, start__lt=end), default=0.0) for kind in Span.Kind.values}
     rows = Span.objects.filter(bench__in=benches, end__gt=start).values("bench").annotate(**sums)
-    return defaultdict(dict, {row["bench"]: {kind: row[kind] for kind in sums} for row in rows})
+    return defaultdict(
+        dict, {bench: dict(zip(sums, row, strict=True)) for bench, *row in rows.values_list("bench", *sums)}
+    )
 
 
 def _utilisation(seconds: dict[str, float]) -> float | None:
