@@ -6,6 +6,7 @@ from contextlib import nullcontext
 import numpy as np
 import pytest
 
+from twin.layout.installation import claim_media
 from twin.layout.models import Workshop
 from twin.layout.plans import create_workshop
 from twin.live.cameras import receive
@@ -97,7 +98,9 @@ def plan():
 
 @pytest.fixture
 def workshop(db, plan):
-    return create_workshop(plan, None)
+    workshop = create_workshop(plan, None)
+    claim_media()
+    return workshop
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ from hitl.training.judging import Judgement, Scores, no_worse
 LEAST_PEOPLE = 5
 CHECKED_RECALL = 0.005  # one person in two hundred
 TEACHER_RECALL = 0.02  # or one person, whichever is more: the teacher errs too
-OUTRANKED = 0.1  # what may be lost on the teacher's frames for a gain on checked ones
+OUTRANKED = 0.1  # the most that may be lost on the teacher's frames for a gain on checked ones
+CHECKED_WORTH = 3  # of the teacher's people, for each checked one gained
 AP50, PRECISION = 0.03, 0.1
 CAMERA_RECALL = 0.15
 MOST_LOST, LEAST_KEPT = 4, 0.6
@@ -22,13 +23,15 @@ def judge(candidate: Scores, live: Scores | None) -> Judgement:
     def gain(measure: str) -> float:
         return candidate.get(measure, 0) - live.get(measure, 0)
 
-    outranks = gain("checked_recall") > 0 or gain("checked_ap50") > AP50
+    gained = max(gain("checked_recall"), gain("checked_ap50") if gain("checked_ap50") > AP50 else 0)
+    gained_people = round(gained * candidate.get("checked_people", 0))
     one_person = 1 / max(candidate.get("teacher_people", 0), LEAST_PEOPLE * 2)
+    outranked = min(OUTRANKED, CHECKED_WORTH * gained_people * one_person)
     tolerances = {
         "checked_recall": CHECKED_RECALL,
-        "teacher_recall": OUTRANKED if outranks else max(TEACHER_RECALL, one_person + 1e-3),
+        "teacher_recall": max(TEACHER_RECALL, one_person + 1e-3, outranked),
         "checked_ap50": OUTRANKED if gain("checked_recall") > 0 else AP50,
-        "teacher_ap50": OUTRANKED if outranks else max(AP50, one_person),
+        "teacher_ap50": max(AP50, one_person, outranked),
         "precision": PRECISION + max(gain("recall"), 0),
     }
     verdict = no_worse(**{measure: most for measure, most in tolerances.items() if measure in live})(candidate, live)

@@ -14,17 +14,19 @@ from hitl.people.judging import MOST_LOST
 from hitl.people.lessons import Lesson, labelled, lessons, split
 from hitl.people.models import Reason
 from hitl.review.models import Labelled, Sample
+from hitl.review.samples import samples_of
 from hitl.training.drift import MonthSet
 from hitl.training.trainers import Session
 from twin.registry.models import Slot
 from vision.boxes import Detections
 from vision.detection.detector import Detector
 from vision.detection.evaluation import HIT_IOU, average_precision, detect_all, tally
+from vision.labels import dataset
 
 CERTAIN_SCORE = 0.6
 LEAST_A_CAMERA = 8  # people
 FURNITURE_SHARE = 0.25  # of a camera's frames with a box at one place
-MOST_RECALLED = 150
+MOST_RECALLED, MOST_RECALLED_A_CAMERA = 150, 40  # frames of each kind
 MOST_A_MONTH = 600
 
 
@@ -45,11 +47,7 @@ def score(session: Session, folder: Path) -> dict[str, float]:
     if scores and (live_folder := session.live_folder) and live_folder != folder:
         live = Detector(live_folder)
         scores["worst_camera"] = _worst_change(held, found, _detect(session, live, held))
-        frames, losses = [*part(session, "learn"), *held], []
-        for checked in (True, False):  # apart, so that sound labels of one kind do not hide spoiled ones of the other
-            kind = [each for each in frames if each.checked == checked][-MOST_RECALLED:]
-            losses.append(_forgotten(kind, *(_detect(session, each, kind) for each in (detector, live))))
-        scores |= min(losses, key=lambda loss: (loss["lost"] <= MOST_LOST, loss["kept"]))
+        scores |= _worst_loss(session, _recalled(session.slot, [*part(session, "learn"), *held]), detector, live)
     return scores
 
 
@@ -102,6 +100,39 @@ def _worst_change(frames: Sequence[Lesson], found: Sequence[Detections], live: S
         if new.true >= LEAST_A_CAMERA:
             changes.append(new.recall - old.recall)
     return round(min(changes, default=0.0), 4)
+
+
+def _recalled(slot: Slot, frames: Sequence[Lesson]) -> list[list[Lesson]]:
+    """The groups of frames to look for forgetting in.
+
+    Kinds are apart, so that sound labels of one do not hide spoiled ones of the other. So are cameras, because a
+    version counts on all of them, including those that have no labelled frame to be scored on.
+    """
+    groups = []
+    for checked in (True, False):
+        kind = [each for each in frames if each.checked == checked]
+        groups.append(kind[-MOST_RECALLED:])
+        for camera in sorted({each.camera for each in kind}):
+            groups.append([each for each in kind if each.camera == camera][-MOST_RECALLED_A_CAMERA:])
+    unlabelled, nothing = samples_of(slot).filter(labelled=Labelled.NOT_YET), (np.zeros((0, 4)), np.zeros(0, int))
+    for camera in unlabelled.order_by("camera").values_list("camera", flat=True).distinct():
+        rows = unlabelled.filter(camera=camera).order_by("-taken")[:MOST_RECALLED_A_CAMERA]
+        groups.append([Lesson(dataset.Sample(row.path, *nothing), camera, checked=False) for row in rows])
+    return groups
+
+
+def _worst_loss(
+    session: Session, groups: Sequence[Sequence[Lesson]], candidate: Detector, live: Detector
+) -> dict[str, float]:
+    seen: dict[Path, list[Detections]] = {}
+    for each in (each for group in groups for each in group):
+        if each.sample.path not in seen and each.sample.path.exists():  # a reviewer may discard it meanwhile
+            seen[each.sample.path] = [_detect(session, detector, [each])[0] for detector in (candidate, live)]
+    losses = []
+    for group in groups:
+        frames = [each for each in group if each.sample.path in seen]
+        losses.append(_forgotten(frames, *([seen[each.sample.path][side] for each in frames] for side in (0, 1))))
+    return min(losses, key=lambda loss: (loss["lost"] <= MOST_LOST, loss["kept"]))
 
 
 def _forgotten(frames: Sequence[Lesson], found: Sequence[Detections], live: Sequence[Detections]) -> dict[str, float]:

@@ -18,6 +18,7 @@ from hitl.review.queue import withdraw
 from hitl.review.reviewing import waiting
 from hitl.review.samples import delete_samples
 from twin.accounts.audit import Actor, record
+from twin.layout.installation import owns_media
 from twin.layout.models import Workshop
 from vision.errors import InputError
 
@@ -100,6 +101,8 @@ def make_room(workshop: Workshop) -> None:
 
 def sweep_files(now: datetime) -> None:
     """Remove files that have no row: those of a deleted workshop, or of a transaction that was rolled back."""
+    if not owns_media():
+        return
     known = set(Sample.objects.values_list("file", flat=True))
     for path in pictures.root().glob("*/*"):
         file = path.relative_to(pictures.root()).as_posix()

@@ -13,6 +13,7 @@ from hitl.review.models import Keeping
 from hitl.teaching.clips import delete_clip, fail
 from hitl.teaching.models import Clip, clips_folder
 from hitl.teaching.syllabus import TASKS
+from twin.layout.installation import owns_media
 from twin.layout.models import Workshop
 from twin.registry import versions
 from twin.workstations.benches import is_workstation
@@ -58,6 +59,8 @@ def expire(now: datetime) -> None:
         # One that was removed from the plan by mistake can be drawn again for as long as its cycles are kept.
         if not is_workstation(bench.workshop, bench.slug) and now.timestamp() - bench.heard > bench.keep_days * 86_400:
             _forget(bench)
+    if not owns_media():
+        return
     known = {key.hex for key in Clip.objects.values_list("key", flat=True)}
     for file in list(clips_folder().glob("*")):
         if file.stem not in known and file.stat().st_mtime < (now - STRAY_FILES).timestamp():

@@ -14,6 +14,7 @@ from hitl.training.drift import drifts, request_scoring, unscored
 from hitl.training.models import OPEN, Run, State, runs_folder
 from hitl.training.periods import next_period
 from twin.jobs.sending import install_periodic, is_pending
+from twin.layout.installation import owns_media
 from twin.layout.models import Workshop
 from twin.registry.kinds import slots_of
 
@@ -55,6 +56,8 @@ def fail_abandoned_runs() -> None:
 
 
 def clear_leftovers(now: datetime) -> None:
+    if not owns_media():
+        return
     folders = list(runs_folder().glob("*"))
     in_use = Run.objects.filter(state__in=OPEN) | Run.objects.filter(ended__gt=now - LINGERS)
     names = {str(pk) for pk in in_use.values_list("pk", flat=True)}

@@ -10,6 +10,7 @@ import cv2
 from django.conf import settings
 from django.utils import timezone
 
+from twin.layout.installation import owns_media
 from twin.layout.models import Workshop
 from vision.arrays import Image
 from vision.images import resize
@@ -64,6 +65,8 @@ def shown(picture: str, kind: str) -> bytes:
 
 
 def clear_removed_workshops() -> None:
+    if not owns_media():
+        return
     for folder in _root().glob("[0-9]*"):
         if folder.name.isdecimal() and not Workshop.objects.filter(pk=folder.name).exists():
             shutil.rmtree(folder, ignore_errors=True)

@@ -14,6 +14,7 @@ from inspection.quality.intake import Destination, inspect_file
 from inspection.quality.models import Refusal, Source, Upload
 from inspection.quality.refusals import refuse
 from twin.accounts.audit import Actor, actor_name
+from twin.layout.installation import owns_media
 from vision.archives import Member, ZipLimits, open_zip
 from vision.errors import InputError
 from vision.images import IMAGE_SUFFIXES
@@ -58,6 +59,8 @@ def cancel(upload: Upload) -> None:
 def forget_uploads(now: datetime) -> None:
     Upload.objects.filter(finished=True, created__lt=now - KEPT).delete()
     Refusal.objects.filter(time__lt=now - KEPT).delete()
+    if not owns_media():
+        return
     wanted = {_path(upload) for upload in Upload.objects.filter(finished=False)}
     for path in set(_root().glob("*.zip")) - wanted:
         if path.stat().st_mtime < (now - CLAIM).timestamp():

@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView, exception_handler
 
+from twin.accounts.models import Token
 from twin.accounts.roles import Needed
 from vision.errors import InputError
 
@@ -28,6 +29,11 @@ class RoleView(APIView):
         length = request.headers.get("Content-Length", "")
         if self.max_body_mb and length.isdecimal() and int(length) > self.max_body_mb * 2**20:
             raise TooLarge(_("The request is larger than %(limit)s MB.") % {"limit": self.max_body_mb})
+
+    def refuse_wall_displays(self, request: Request) -> None:
+        """For stored pictures that may show people: anyone who passes the screen can copy its link."""
+        if isinstance(request.user, Token) and request.user.workshop:
+            self.permission_denied(request)
 
 
 def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:

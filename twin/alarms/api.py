@@ -11,7 +11,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from twin.accounts.api import RoleView
-from twin.accounts.models import Token
 from twin.accounts.roles import Role
 from twin.alarms import actions, serializers
 from twin.alarms.export import alarms_csv
@@ -88,8 +87,7 @@ class EvidencePicture(SafetyView):
     @extend_schema(responses={(200, "image/jpeg"): OpenApiTypes.BINARY})
     def get(self, request: Request, workshop: str, pk: int, picture: int) -> HttpResponse:
         """A picture taken during the alarm. A wall display's link does not open it."""
-        if isinstance(request.user, Token) and request.user.workshop:
-            self.permission_denied(request)
+        self.refuse_wall_displays(request)
         evidence = get_object_or_404(Evidence, alarm__workshop__slug=workshop, alarm=pk, pk=picture)
         return HttpResponse(bytes(evidence.jpeg), content_type="image/jpeg")
 

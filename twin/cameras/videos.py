@@ -8,6 +8,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from twin.cameras.models import Video, videos_folder
+from twin.layout.installation import owns_media
 from twin.layout.models import CameraLink, Workshop
 from vision.errors import InputError
 from vision.video.sources import probe
@@ -68,6 +69,8 @@ def sweep_videos() -> None:
     for video in Video.objects.filter(created__lt=timezone.now() - UNUSED_LIFE):
         if str(video.path) not in used:
             _delete(video)
+    if not owns_media():
+        return
     known = {video.path.parent for video in Video.objects.all()}
     for file in list(videos_folder().glob("*/*")):
         idle = time.time() - file.stat().st_mtime > UNUSED_LIFE.total_seconds()

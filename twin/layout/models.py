@@ -8,6 +8,15 @@ from twin.accounts.models import Token
 from twin.plan.workshop import Plan
 
 
+class Installation(models.Model):
+    """One row, which tells this database from every other. See ``twin.layout.installation``."""
+
+    key = models.CharField(max_length=32)
+
+    def __str__(self) -> str:
+        return self.key
+
+
 class Workshop(models.Model):
     """Change one only through ``twin.layout.plans``: the columns after the slug mirror its newest plan."""
 

@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from datetime import UTC, datetime
 
+from twin.layout.installation import owns_media
 from twin.registry import store
 from twin.registry.models import Origin, Version
 
@@ -22,6 +23,8 @@ def keep_tidy(stop: threading.Event) -> None:
 
 
 def clear_unused(now: float) -> None:
+    if not owns_media():
+        return
     by_slot: dict[tuple[int, str, str], list[Version]] = defaultdict(list)
     for version in Version.objects.filter(has_files=True).exclude(origin=Origin.SHIPPED).defer("report"):
         by_slot[version.workshop_id, version.task, version.subject].append(version)

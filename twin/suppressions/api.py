@@ -61,6 +61,7 @@ class SuppressionDetail(SafetyView):
 class SuppressionPicture(SafetyView):
     @extend_schema(responses={(200, "image/png"): OpenApiTypes.BINARY})
     def get(self, request: Request, workshop: str, pk: int) -> HttpResponse:
-        """What was confirmed to be no person. It is deleted when the suppression ends."""
+        """What was confirmed to be no person, until the suppression ends. A wall display's link does not open it."""
+        self.refuse_wall_displays(request)
         found = get_object_or_404(Suppression, workshop__slug=workshop, pk=pk, ended=None)
         return HttpResponse(bytes(found.patch), content_type="image/png")

@@ -13,8 +13,9 @@ from django.conf import settings
 from django.db import DatabaseError
 from django.utils import timezone
 from filelock import FileLock
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
+from twin.layout.installation import installation_id, require_own_media
 from twin.outbox.models import stored_problem
 from twin.system.databases import save_database
 from twin.system.models import Backup
@@ -32,6 +33,7 @@ class Manifest(BaseModel):
     made: datetime
     media_root: str  # the sources of uploaded videos start with it
     files: int
+    installation: str = ""
 
 
 def backups_in(folder: Path) -> list[Path]:
@@ -45,9 +47,10 @@ def files_below(folder: Path) -> Iterator[Path]:
 
 
 def back_up(folder: Path, keep: int | None = None) -> Backup:
-    """Add a backup to the folder, then leave only the newest ``keep`` there. A failure is noted and raised."""
+    """Add a backup to the folder, then leave only this twin's newest ``keep``. A failure is noted and raised."""
     attempt = Backup.objects.create()
     try:
+        require_own_media()
         if folder.resolve().is_relative_to(Path(settings.MEDIA_ROOT).resolve()):
             raise InputError("%(file)s: a backup cannot lie in the media folder that it copies.", file=folder)
         try:
@@ -55,7 +58,7 @@ def back_up(folder: Path, keep: int | None = None) -> Backup:
             with FileLock(folder / ".lock"):
                 target = folder / f"twin-{attempt.started:%Y%m%d-%H%M%S}-{attempt.started.microsecond // 1000:03}"
                 attempt.files, attempt.folder = _write(target, attempt.started), str(target.resolve())
-                for old in backups_in(folder)[:-keep] if keep else []:
+                for old in list(filter(_is_own, backups_in(folder)))[:-keep] if keep else []:
                     (old / MANIFEST_FILE).unlink()  # first, so that half a backup never looks whole
                     shutil.rmtree(old)
         except (OSError, sqlite3.Error, DatabaseError) as error:
@@ -71,6 +74,13 @@ def back_up(folder: Path, keep: int | None = None) -> Backup:
     return attempt
 
 
+def _is_own(backup: Path) -> bool:
+    try:
+        return Manifest.model_validate_json((backup / MANIFEST_FILE).read_bytes()).installation == installation_id()
+    except (OSError, ValidationError):
+        return False
+
+
 def _write(target: Path, made: datetime) -> int:
     partial, earlier = target.with_name(".partial"), backups_in(target.parent)
     shutil.rmtree(partial, ignore_errors=True)
@@ -82,7 +92,8 @@ def _write(target: Path, made: datetime) -> int:
         _copy_media(partial, None)
         (partial / KEY_FILE).write_text(str(settings.SECRET_KEY))
         files = sum(1 for _ in files_below(partial / MEDIA))
-        manifest = Manifest(made=made, media_root=str(Path(settings.MEDIA_ROOT).absolute()), files=files)
+        media_root = str(Path(settings.MEDIA_ROOT).absolute())
+        manifest = Manifest(made=made, media_root=media_root, files=files, installation=installation_id())
         (partial / MANIFEST_FILE).write_text(manifest.model_dump_json(indent=1), "utf-8")
         partial.rename(target)
     finally:

@@ -11,6 +11,7 @@ from django.db.models.functions import Replace
 from pydantic import ValidationError
 
 from twin.accounts.models import User
+from twin.layout.installation import begin_anew
 from twin.layout.models import CameraLink, Workshop
 from twin.system.backups import DATABASE_FILE, KEY_FILE, MANIFEST_FILE, MEDIA, Manifest, backups_in, files_below
 from twin.system.databases import load_database
@@ -38,6 +39,7 @@ def restore(folder: Path) -> Manifest:
             uploaded = CameraLink.objects.filter(source__startswith=manifest.media_root)
             uploaded.update(source=Replace("source", Value(manifest.media_root), Value(str(media))))
             Backup.objects.filter(ended=None).update(ended=manifest.made, folder=folder.resolve(), files=manifest.files)
+            begin_anew()
     except DatabaseError as error:
         raise InputError("%(file)s: %(cause)s", file=folder / DATABASE_FILE, cause=error) from error
     key = settings.TWIN_HOME / KEY_FILE

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from twin.jobs.sending import Queue, is_pending, send
+from twin.layout.models import Workshop
 from twin.system.models import Backup
 
 JOB = "twin.system.tasks.scheduled_backup"
@@ -15,7 +16,8 @@ RETRY_AFTER = timedelta(hours=1)
 
 
 def is_due(now: datetime) -> bool:
-    if not settings.TWIN_BACKUP_DIR:
+    """Never for an empty twin: ``restore`` would take its backup for the newest."""
+    if not settings.TWIN_BACKUP_DIR or not Workshop.objects.exists():
         return False
     last, every = Backup.objects.first(), timedelta(hours=settings.TWIN_BACKUP_HOURS)
     return last is None or now - last.started >= (every if last.ended and not last.problem else min(every, RETRY_AFTER))

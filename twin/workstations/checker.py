@@ -68,8 +68,9 @@ class Checker:
             work.spell_s = 0.0
         standing.doing, standing.lost = None, True
 
-    def see_bench(self, time: float, *, empty: bool) -> None:
+    def see_bench(self, time: float, *, empty: bool, tells_presence: bool = True) -> None:
         standing = self.standing
+        standing.tells_presence = tells_presence
         if not empty or standing.empty_since is None:
             standing.empty_since = time if empty else None
         elif time - standing.empty_since > EMPTY_S:
@@ -87,6 +88,8 @@ class Checker:
             patient = self._may_go_on(work) or any(tally.owed for tally in work.tallies)
             if idle_s > ((longest_s or ABANDON_S) if patient else SETTLE_S):
                 self._close(time)
+        elif idle_s > (longest_s or ABANDON_S) and not (self.standing.tells_presence or self.standing.lost):
+            self.lose_sight()
         elif idle_s > (longest_s or 0) + ABANDON_S:
             self._close(time)
         elif longest_s and idle_s > longest_s and not work.waiting and not self.standing.lost:

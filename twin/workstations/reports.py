@@ -35,7 +35,8 @@ def take_report(bench: Bench, report: Report, now: float, offset_s: float = 0.0)
         if report.status == "ok":
             ledger.see(time)
             ledger.go_on(report.action or IDLE, time, report.confidence or 0)
-            ledger.checker.see_bench(time, empty=_is_empty(report) and not ledger.doing())
+            empty = _is_empty(report) and not ledger.doing()
+            ledger.checker.see_bench(time, empty=empty, tells_presence=report.view is not None)
         else:
             ledger.lose_sight(ledger.bench.checked, now)
         ledger.reach(time)

@@ -41,6 +41,7 @@ class Standing(BaseModel):
     since: float = 0.0  # how far its time has been counted
     last: str | None = None  # the action of the step last begun, even in a cycle that is over
     empty_since: float | None = None  # since when nobody has been seen at the bench
+    tells_presence: bool = True  # False where no joints are read, so that a lost view looks just like a pause
     lost: bool = True  # steps may have been done unseen, so that no one can be blamed for the next
 
 

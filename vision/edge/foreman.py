@@ -6,12 +6,12 @@ import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from vision import model_files
 from vision.detection.detector import Detector
 from vision.edge.client import Assignment, Client
 from vision.edge.jobs import Job, Orders
 from vision.edge.work import Pipeline, Seen, Work, start
 from vision.errors import InputError
-from vision.model_files import unpack
 
 log = logging.getLogger("twin.edge")
 
@@ -30,6 +30,7 @@ class Foreman:
         self._pipelines = pipelines
         self._detectors: dict[str, tuple[str, Detector]] = {}  # by workshop, with its checksum
         self._running: dict[str, tuple[Work, threading.Thread]] = {}
+        self._whole: set[str] = set()  # the checksums that this process has checked
 
     def detector(self, workshop: str) -> Detector:
         return self._detectors.get(workshop, ("", self._own_detector))[1]
@@ -75,13 +76,16 @@ class Foreman:
         self._running[str(job)] = work, start(self._pipelines[job.purpose], work)
 
     def _fetch(self, checksum: str) -> Path:
+        """A folder from before this process is checked first: a power cut may have cut its files short."""
         folder = self._models / checksum
-        if not folder.is_dir():
-            try:
+        try:
+            if not folder.is_dir() or (checksum not in self._whole and model_files.checksum(folder) != checksum):
+                shutil.rmtree(folder, ignore_errors=True)
                 folder.parent.mkdir(parents=True, exist_ok=True)
-                unpack(self._client.model(checksum), folder, checksum)
-            except OSError as error:
-                raise InputError("%(file)s: %(cause)s", file=folder, cause=error.strerror) from error
+                model_files.unpack(self._client.model(checksum), folder, checksum)
+        except OSError as error:
+            raise InputError("%(file)s: %(cause)s", file=folder, cause=error.strerror) from error
+        self._whole.add(checksum)
         return folder
 
     def _forget_models(self, orders: Orders) -> None:

@@ -1,10 +1,12 @@
 """What a run learns from, what it is judged on, and the judgement."""
 
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from hitl.people import scoring
 from hitl.people.judging import judge
 from hitl.people.lessons import lessons, obstacle, split
 from hitl.people.opening import check_detector
@@ -19,6 +21,7 @@ from hitl.training.tasks import runs
 from tests.callers import user_in
 from tests.films import COAT, Shot
 from twin.registry.versions import live_version
+from vision.boxes import Detections
 from vision.detection.detector import SHIPPED_PEOPLE_MODEL
 from vision.detection.spec import DetectorSpec
 from vision.errors import InputError
@@ -75,8 +78,12 @@ def test_a_coat_that_a_person_ruled_out_is_no_person_in_the_teachers_frames_but_
         ({}, True),
         ({"checked_recall": 0.85, "precision": 1, "checked_ap50": 1, "teacher_recall": 1}, False),
         ({"teacher_recall": 0.84}, False),
-        ({"teacher_recall": 0.84, "checked_recall": 0.95}, True),
-        ({"teacher_recall": 0.7, "checked_recall": 0.95}, False),
+        ({"teacher_recall": 0.87, "checked_recall": 0.95}, True),
+        ({"teacher_recall": 0.84, "checked_recall": 0.95}, False),
+        ({"teacher_recall": 0.84, "checked_recall": 1}, True),
+        ({"teacher_recall": 0.87, "checked_recall": 0.95, "teacher_people": 1000}, False),
+        ({"teacher_recall": 0.88, "checked_recall": 0.95, "teacher_people": 1000}, True),
+        ({"teacher_recall": 0.7, "checked_recall": 1, "checked_people": 200}, False),
         ({"precision": 0.7}, False),
         ({"recall": 0.95, "teacher_recall": 0.95, "worst_camera": -0.3}, False),
         ({"checked_recall": 1, "lost": 20, "kept": 0.2}, False),
@@ -86,6 +93,30 @@ def test_a_coat_that_a_person_ruled_out_is_no_person_in_the_teachers_frames_but_
 )
 def test_recall_comes_first_and_checked_frames_outrank_the_teachers(changes, accepted):
     assert judge(LIVE | changes, LIVE).accepted is accepted
+
+
+@pytest.mark.parametrize("labelled", [Labelled.NOT_YET, Labelled.MODEL])
+def test_forgetting_one_camera_is_refused_though_it_has_no_frame_to_be_scored_on(slot, monkeypatch, labelled):
+    def people(minute):
+        return [(minute * 20, y, minute * 20 + 9, y + 9) for y in (0, 20)]
+
+    picture = np.zeros((40, 640, 3), np.uint8)
+    for camera, count, how in (("west", 30, Labelled.MODEL), ("east", 4, labelled)):
+        for minute in range(count):
+            add(slot, camera, 60 * minute, how, picture, [person(box) for box in people(minute)])
+    rows = {row.path: row for row in samples_of(slot)}
+
+    def detect_all(blind_on, samples):
+        [row] = (rows[each.path] for each in samples)
+        xyxy = np.reshape([] if row.camera == blind_on else [each.box for each in row.shapes], (-1, 4))
+        return [Detections(xyxy, np.full(len(xyxy), 0.9), np.zeros(len(xyxy), int))]
+
+    monkeypatch.setattr(scoring, "Detector", str)
+    monkeypatch.setattr(scoring, "detect_all", detect_all)
+    session = SimpleNamespace(slot=slot, live_folder="none", budget=Budget(600), remember=lambda _, make: make())
+    live, sound, forgetful = (scoring.score(session, blind_on) for blind_on in ("none", "north", "east"))
+    assert judge(sound, live).accepted
+    assert judge(forgetful, live).fields == {"count": 8}
 
 
 def test_labels_that_no_model_agrees_with_prove_nothing():

@@ -8,6 +8,7 @@ from tests.callers import user_in
 from tests.films import COAT, Shot, walk
 from tests.scenes import WEST, counts, floor
 from twin.accounts.models import AuditEntry
+from twin.accounts.tokens import create_display_token
 from twin.alarms.pictures import pixels_of
 from twin.layout.plans import edit_plan
 from twin.suppressions.actions import confirm
@@ -53,6 +54,12 @@ def test_it_stops_counting_at_once_shows_on_the_map_and_can_be_undone(film, coat
     assert api_as("viewer").get(f"{url}picture/").status_code == 404
     actions = set(AuditEntry.objects.values_list("action", flat=True))
     assert actions >= {"False detection suppressed", "Suppression undone"}
+
+
+def test_a_wall_display_does_not_open_its_picture(film, client):
+    url = f"/api/v1/workshops/floor/suppressions/{suppress(film).pk}/"
+    headers = {"Authorization": f"Bearer {create_display_token('wall', film.workshop, None)[1]}"}
+    assert [client.get(url + part, headers=headers).status_code for part in ("", "picture/")] == [200, 403]
 
 
 @pytest.mark.parametrize("role", ["viewer", "quality"])

@@ -116,6 +116,17 @@ def test_a_camera_that_is_turned_away_from_the_bench_blames_no_one(workshop, ben
     assert open_alarms(workshop) == [("step_skipped", "screw")]
 
 
+@pytest.mark.parametrize(("view", "alarms"), [(None, []), ("good", [("step_skipped", "screw")])])
+def test_a_long_pause_is_a_skipped_step_only_where_the_worker_can_be_seen(workshop, bench, edge, view, alarms):
+    write_procedure(bench, longest_pause_s=5)
+    edge.do("take")
+    edge.wait(8, view=view)
+    assert open_alarms(workshop) == alarms
+    edge.do("put")
+    edge.wait(8, view=view)
+    assert outcomes() == ["deviated" if alarms else "unknown"]
+
+
 def test_events_that_are_sent_again_count_once(edge):
     events = [event(f"action.{phase}", name, edge.now) for name in STEPS for phase in ("started", "ended")]
     for count in (3, 3, 6, 2):

@@ -53,6 +53,18 @@ def test_a_detector_is_swapped_only_for_one_that_arrived_whole(model, tmp_path):
     assert not list((tmp_path / "models").iterdir())
 
 
+def test_a_model_that_a_power_cut_left_short_is_fetched_again(model, tmp_path):
+    server = Server()
+    name = server.offer(model)
+    kept = shutil.copytree(model, tmp_path / "models" / name)
+    (kept / "model.onnx").write_bytes(b"")
+    for _ in ("fetched", "whole, and so not asked for"):
+        foreman = Foreman(server, tmp_path / "models", tmp_path / "jobs", None, {})
+        foreman.follow(Orders(people_models={"hall": name}), pytest.fail)
+        assert (foreman.detector("hall").spec.input_pixels, checksum(kept)) == (99_999, name)
+        server.zips.clear()
+
+
 def test_a_job_sees_its_own_camera_and_starts_afresh_only_when_it_changes(tmp_path):
     log = []
 

@@ -18,6 +18,7 @@ from simulator.rig.controller import simulate_rig
 from twin.accounts.audit import COMMAND_LINE
 from twin.accounts.tokens import set_built_in_token
 from twin.accounts.users import first_admin_key
+from twin.layout.installation import claim_media
 from twin.layout.models import Workshop
 from twin.layout.transfer import import_file
 from twin.live.hub import hub
@@ -41,6 +42,7 @@ class Command(DatabaseCommand):
         parser.add_argument("--open", action="store_true")
 
     def handle(self, *args: Any, host: str, port: int, workshop: Path | None, demo: bool, **options: Any) -> None:
+        claim_media()  # before the demo gives an empty database a workshop
         shown = import_file(workshop, COMMAND_LINE, unless_unchanged=True) if workshop else None
         if demo:
             if not any(each.plan.simulated for each in Workshop.objects.all()):
