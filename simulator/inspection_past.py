@@ -77,6 +77,7 @@ def write_inspections(station: Station, now: datetime) -> None:
         look = random.choice([each for each in looks if each.truth == truth])  # type: ignore[arg-type]
         record = _record(station, coils[coil_at(time.astimezone(zone))], name, time, look, shadow=mix is TRIAL)
         record.version, record.key = version, f"past:{number}"
+        record.digest = pictures.digest_of(record.key.encode())  # a few files stand in for a picture of each part
         record.passed_by = version if (record.verdict, record.decided_by) == (Verdict.PASS, Tier.EDGE) else None
         records.append(record)
         decisions += _decisions(record, look, version.name)

@@ -89,10 +89,10 @@ def result(label="good", length_px=20, reason="", **changes):
     return Result(**fields | changes)
 
 
-def recorded(product, found=None, part=None, **arrival):
+def recorded(product, found=None, part=None, image=SMALL, **arrival):
     key = uuid.uuid4().hex
     arrival = Arrival(product, **{"source": Source.API, "key": key, "part": part or key[:8], **arrival})
-    return make_record(arrival, Finding(found or result(), versions.live_version(product.slot), png(SMALL), SMALL))[0]
+    return make_record(arrival, Finding(found or result(), versions.live_version(product.slot), png(image), image))[0]
 
 
 def review(record, label, boxes=(), **choices):

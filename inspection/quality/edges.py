@@ -1,9 +1,10 @@
 """The jobs that edges run for inspection stations, and the records that they send back."""
 
+import hashlib
 import re
 from contextlib import suppress
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.utils import timezone
@@ -13,7 +14,7 @@ from inspection.quality.intake import Destination
 from inspection.quality.models import Capture, Product, Source, Station
 from inspection.quality.recording import Arrival, Finding, make_record, stored_under
 from inspection.quality.refusals import refuse
-from inspection.quality.stations import places_of
+from inspection.quality.stations import check_folder, places_of, runs_here
 from twin.accounts.models import Token
 from twin.layout.edges import cameras_open_to
 from twin.registry.models import Origin, Version
@@ -31,11 +32,12 @@ CAMERA_NAME = re.compile(r"\d{8}T\d{6}Z\.png")  # as an edge names its camera's 
 def jobs_for(token: Token) -> list[Job]:
     """A station's camera decides which edge runs it, and watches its folder too."""
     stations = Station.objects.exclude(camera="", folder="").select_related("workshop", "product__workshop", "edge")
-    return [
-        _job(station)
+    folders = {
+        station: _folder_for(token, station)
         for station in stations
         if station.slug in places_of(station.workshop) and (_camera_of(station) or _has_folder(token, station))
-    ]
+    }
+    return [_job(station, folder) for station, folder in folders.items() if folder or _camera_of(station)]
 
 
 def _camera_of(station: Station) -> str | None:
@@ -47,10 +49,22 @@ def _has_folder(token: Token, station: Station) -> bool:
     return bool(station.folder) and (station.edge == token if station.edge else token.built_in)
 
 
-def _job(station: Station) -> Job:
+def _folder_for(token: Token, station: Station) -> str:
+    """A folder that was set for another edge comes here unchecked when that edge is revoked or loses its camera."""
+    if token.built_in and station.folder and runs_here(station):
+        try:
+            check_folder(station.folder)
+        except InputError as error:
+            key = f"folder:{station.slug}:{hashlib.sha256(station.folder.encode()).hexdigest()}"
+            refuse(station.workshop, key, error, station.slug)
+            return ""
+    return station.folder
+
+
+def _job(station: Station, folder: str) -> Job:
     product, version = station.product, live_version(station.product.slot)
     settings = protocol.Settings(
-        product=product.slug, thresholds=product.thresholds, folder=station.folder, every_s=station.every_s
+        product=product.slug, thresholds=product.thresholds, folder=folder, every_s=station.every_s
     )
     return Job(
         purpose=protocol.PURPOSE,
@@ -63,8 +77,10 @@ def _job(station: Station) -> Job:
 
 
 def may_report(caller: object, station: Station) -> bool:
-    """A camera that is assigned to an edge takes reports from that edge alone."""
-    return _camera_of(station) is None or station.camera in cameras_open_to(caller, station.workshop)
+    """An assigned camera, or else a folder, gives the station to one edge. With neither, any may send to it."""
+    if _camera_of(station):
+        return station.camera in cameras_open_to(caller, station.workshop)
+    return not station.folder or (isinstance(caller, Token) and _has_folder(caller, station))
 
 
 def receive(station: Station, sent: protocol.Record, age_s: float, data: bytes | None, heat: bytes | None) -> None:
@@ -72,6 +88,8 @@ def receive(station: Station, sent: protocol.Record, age_s: float, data: bytes |
     workshop, key = station.workshop, f"edge:{station.slug}:{sent.key}"
     product = workshop.products.filter(slug=sent.product).first() or station.product
     capture = _capture_of(station, sent)
+    if sent.capture and sent.capture.tile and capture is None:
+        return  # its scan is over
     arrival = _arrival(Destination(product, station), sent, key, min(max(age_s, 0), OLDEST_S))
     if stored_under(arrival):
         return
@@ -90,6 +108,8 @@ def receive(station: Station, sent: protocol.Record, age_s: float, data: bytes |
         if not _answer(capture) and finding.result is None:
             return  # its part has been held already
         arrival = replace(arrival, trigger=capture.key if capture.triggered else None, act_by=capture.act_by)
+        if product == station.product:  # after a change of product, the capture's batch may be the other's
+            arrival = replace(arrival, running_batch=capture.batch)
     make_record(arrival, finding)
 
 
@@ -97,9 +117,13 @@ def _arrival(to: Destination, sent: protocol.Record, key: str, age_s: float) -> 
     time = timezone.now() - timedelta(seconds=age_s)
     if not (sent.capture or CAMERA_NAME.fullmatch(sent.name)):
         return to.arrival(Source.FOLDER, sent.name, key, time)
-    named = sent.capture.part if sent.capture else to.station and age_s < PRESENT_S and to.station.part
+    named = sent.capture.part if sent.capture else to.station and age_s < PRESENT_S and _part_at(to.station, time)
     part = named or f"{time.astimezone(to.product.workshop.tzinfo):%y%m%d-%H%M%S}-{sent.key[-4:]}"
     return replace(to, part=codes.from_name(part)).arrival(Source.CAMERA, sent.name, key, time)
+
+
+def _part_at(station: Station, time: datetime) -> str:
+    return station.part if station.part_since <= time else ""
 
 
 def _capture_of(station: Station, sent: protocol.Record) -> Capture | None:

@@ -19,7 +19,8 @@ FORGOTTEN_AFTER = timedelta(days=7)
 
 
 def set_part(workshop: Workshop, station: str, part: str) -> None:
-    workshop.inspection_stations.filter(slug=station).update(part=codes.from_name(part))
+    code = codes.from_name(part)
+    workshop.inspection_stations.filter(slug=station).exclude(part=code).update(part=code, part_since=timezone.now())
 
 
 def on_trigger(trigger: Trigger) -> None:
@@ -35,7 +36,7 @@ def request_picture(
         raise InputError("The inspection station “%(station)s” has no camera.", station=station.name)
     key, own_limit = key or uuid.uuid4(), timezone.now() + timedelta(seconds=station.product.deadline_s)
     fields = {"part": part or station.part or f"{station.slug}-{key.hex[:8]}", "act_by": act_by or own_limit}
-    return station.captures.get_or_create(key=key, defaults=fields | kind)[0]
+    return station.captures.get_or_create(key=key, defaults={**fields, **kind, "batch": station.batch})[0]
 
 
 def request_tile(station: Station) -> Capture:

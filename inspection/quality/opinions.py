@@ -11,7 +11,7 @@ from inspection.quality import ledger, library
 from inspection.quality.defects import measure
 from inspection.quality.models import Action, Decision, Reason, Record, Route, Tier, Verdict
 from inspection.quality.recording import in_shadow
-from inspection.quality.rules import PENDING, apply_rules
+from inspection.quality.rules import PENDING, rule_on
 from twin.registry.models import Version
 from vision.inspection.results import GOOD, Result
 
@@ -23,12 +23,11 @@ def take_opinion(record: Record, opinion: Result, version: Version) -> None:
     with ledger.locked(record) as record:
         if not record.awaits_central:
             return
-        product, ruling, reason = record.product, PENDING, str(opinion.reason)
+        product = record.product
         labels = [opinion.label if each == record.model_label else each for each in opinion.labels]
         boxes = [] if opinion.label == GOOD else opinion.boxes
         defects = measure(record, boxes, labels)
-        if opinion.verdict != "review":
-            ruling = apply_rules(product.rules.all(), product.fail_route, opinion.label, defects)
+        ruling, reason = rule_on(opinion, product, defects)
         record.awaits_central, record.central_version, record.central_label = False, version, opinion.label
         record.model_verdict = ruling.verdict
         record.late |= bool(record.act_by and timezone.now() > record.act_by)

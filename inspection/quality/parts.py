@@ -18,15 +18,17 @@ def batch_of(product: Product, code: str) -> Batch:
 
 
 def part_of(product: Product, code: str, batch: str, running_batch: str = "") -> Part:
-    """With no batch named, a listed part that is still to be inspected comes before the station's running batch.
+    """With no batch named: the running batch's own part, or else a listed one that is still to be inspected.
 
-    A new part is not saved yet.
+    Failing both, it joins the running batch. A new part is not saved yet.
     """
     namesakes = list(product.parts.filter(folded=code.casefold()).order_by("-id")[: 1 if batch else MOST_NAMESAKES])
-    listed = [] if batch else [part for part in namesakes if part.standing == Standing.MISSING]
-    if listed:
-        running = [part for part in listed if part.batch and part.batch.folded == running_batch.casefold()]
-        return (running or listed)[-1]
+    if namesakes and not batch:
+        running = product.parts.filter(folded=code.casefold(), batch__folded=running_batch.casefold())
+        if running_batch and (own := running.first()):
+            return own
+        if listed := [part for part in namesakes if part.standing == Standing.MISSING]:
+            return listed[-1]
     owner = batch_of(product, batch or running_batch) if batch or running_batch else None
     found = namesakes[0] if namesakes else None
     if found and owner:

@@ -14,7 +14,8 @@ from inspection.quality import codes, ledger, library, overrides, parts, picture
 from inspection.quality.defects import measure
 from inspection.quality.messages import announce
 from inspection.quality.models import Action, Decision, Product, Reason, Record, Route, Source, Station, Tier, Verdict
-from inspection.quality.rules import PENDING, apply_rules
+from inspection.quality.rules import PENDING, rule_on
+from inspection.quality.stations import batch_at
 from twin.jobs.sending import Queue, send
 from twin.registry.models import Version
 from twin.registry.versions import live_version
@@ -40,6 +41,7 @@ class Arrival:
     time: datetime = field(default_factory=timezone.now)
     trigger: uuid.UUID | None = None
     act_by: datetime | None = None  # a machine's own limit, where that is sooner than the product's
+    running_batch: str | None = None  # None: the one that its station ran at its time
 
     @property
     def deadline(self) -> datetime | None:
@@ -122,12 +124,9 @@ def _judge(record: Record, finding: Finding) -> list[Decision]:
     product, result, ruling = record.product, finding.result, PENDING
     decisions, held = [], ""
     if result:
-        if result.verdict != "review":
-            defects = measure(record, record.boxes, record.labels)
-            ruling = apply_rules(product.rules.all(), product.fail_route, result.label, defects)
-        record.reason = result.reason
+        ruling, record.reason = rule_on(result, product, measure(record, record.boxes, record.labels))
         by = finding.version.name if finding.version else ""
-        facts = {"label": result.label, "confidence": result.confidence, "took_ms": result.ms, "reason": result.reason}
+        facts = {"label": result.label, "confidence": result.confidence, "took_ms": result.ms, "reason": record.reason}
         decisions.append(Decision(action=Action.INSPECTED, tier=Tier.EDGE, by=by, **ruling._asdict(), **facts))
     record.model_verdict = ruling.verdict
     if not record.complete and ruling.verdict != Verdict.FAIL:
@@ -162,8 +161,10 @@ def _hold_if_late(record: Record, arrival: Arrival) -> list[Decision]:
 
 
 def _store(record: Record, arrival: Arrival, decisions: list[Decision]) -> None:
-    running_batch = arrival.station.batch if arrival.station and arrival.station.product == record.product else ""
-    part = parts.part_of(record.product, arrival.part, arrival.batch, running_batch)
+    running_batch = arrival.running_batch
+    if running_batch is None and arrival.station and not arrival.batch:
+        running_batch = batch_at(arrival.station, record.product, arrival.time)
+    part = parts.part_of(record.product, arrival.part, arrival.batch, running_batch or "")
     was_pending = part.standing == Verdict.REVIEW
     parts.set_standing(part, parts.gravest(part.standing, record.verdict))
     record.part = part

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from inspection.quality.defects import Defect
-from inspection.quality.models import Route, Rule, Verdict
-from vision.inspection.results import GOOD
+from inspection.quality.models import Product, Route, Rule, Verdict
+from vision.inspection.results import GOOD, Result
 
 
 class Ruling(NamedTuple):
@@ -32,6 +32,14 @@ def apply_rules(rules: Iterable[Rule], fail_route: str, label: str, defects: Seq
         return Ruling(Verdict.FAIL, fail_route)
 
     return max((ruling(*each) for each in found), key=_gravity, default=PASSED)
+
+
+def rule_on(result: Result, product: Product, defects: Sequence[Defect]) -> tuple[Ruling, str]:
+    """On a model's finding, and why it is pending if it is. No tolerance passes a part with a tile in doubt."""
+    if result.verdict == "review":
+        return PENDING, result.reason
+    ruling = apply_rules(product.rules.all(), product.fail_route, result.label, defects)
+    return (PENDING, result.doubt) if ruling.verdict == Verdict.PASS and result.doubt else (ruling, "")
 
 
 def _gravity(ruling: Ruling) -> tuple[bool, int]:

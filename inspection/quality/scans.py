@@ -14,7 +14,7 @@ from twin.registry.versions import versions_of
 from vision.arrays import Image
 from vision.images import resize
 from vision.inspection.pictures import read_picture
-from vision.inspection.results import Result, heat_png
+from vision.inspection.results import Result, gravest_doubt, heat_png
 from vision.inspection.tiling import merge_boxes
 
 MAP_PIXELS = 40e6  # a larger plate's map is reduced; its tiles were judged, and are kept, at full size
@@ -80,7 +80,9 @@ def record_scan(
     part, key = codes.checked(part) or key, f"scan:{key}"
     scan = {"finished": finished and bool(tiles), "reduced": False, "tiles": [_listed(tile) for tile in tiles]}
     finding = _joined(station, tiles, scan) if tiles else Finding(scan=scan)
-    arrival = Arrival(station.product, Source.SCAN, key, part, f"{part}.png", codes.checked(batch), station)
+    arrival = Arrival(
+        station.product, Source.SCAN, key, part, f"{part}.png", codes.checked(batch), station, running_batch=""
+    )
     return stored_under(arrival) or make_record(arrival, finding)[0]
 
 
@@ -124,7 +126,7 @@ def _gravest(results: Sequence[Result]) -> Result:
     )
     anomalies = [each.anomaly for each in results if each.anomaly is not None]
     totals = {"anomaly": max(anomalies, default=None), "ms": sum(each.ms for each in results), "tiles": len(results)}
-    return worst.model_copy(update=totals)
+    return worst.model_copy(update={**totals, "doubt": gravest_doubt(each.doubt for each in results)})
 
 
 def _window(canvas: Image, place: Sequence[float]) -> Image:

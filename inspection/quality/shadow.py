@@ -1,10 +1,11 @@
 """The evidence on which a product's model may pass parts by itself."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_noop
 from scipy.special import betaincinv
 
@@ -66,15 +67,25 @@ def _evidence(product: Product) -> QuerySet[Record]:
 
 
 def escapes_of(product: Product) -> Escapes:
-    """Those that a rule let through, and those that would pass for good at the present anomaly limit."""
+    """Those that a rule let through, and those that would pass for good at the present anomaly limit.
+
+    A part counts once, and so does a picture, whatever parts it was sent for. One escape among them counts.
+    """
     passed = Q(model_verdict=Verdict.PASS) & ~Q(model_label=GOOD)
     would_pass = Q(model_label=GOOD, anomaly__lte=product.max_anomaly)
-    counts = (
-        _evidence(product)
-        .filter(DEFECTIVE)
-        .aggregate(defective=Count("id"), escaped=Count("id", filter=passed | would_pass))
-    )
-    return Escapes(**counts, limit=product.max_escape_rate)
+    defective = _evidence(product).filter(DEFECTIVE).values_list("part", "digest")
+    escaped = list(defective.filter(passed | would_pass))
+    return Escapes(_distinct([*escaped, *defective]), _distinct(escaped), product.max_escape_rate)
+
+
+def _distinct(sightings: Iterable[tuple[int, str]]) -> int:
+    """How many show neither a part nor a picture that came before."""
+    seen: set[int | str] = set()
+    count = 0
+    for sighting in sightings:
+        count += seen.isdisjoint(sighting)
+        seen.update(sighting)
+    return count
 
 
 def curve_of(product: Product) -> list[Point]:

@@ -1,6 +1,8 @@
 """The plan's inspection stations, as QC sets them up."""
 
 import os
+from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +10,9 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext_noop
 
-from inspection.quality.models import Station
+from inspection.quality.models import Changeover, Product, Station
 from twin.accounts.audit import Actor, record
+from twin.layout.edges import UNASSIGNED
 from twin.layout.models import Workshop
 from twin.plan.shapes import Workstation
 from twin.workstations.status import clear_status
@@ -24,6 +27,13 @@ SETTINGS = {
     "edge": gettext_noop("edge"),
 }
 
+switch_off_checks: list[Callable[[Station], None]] = []
+
+
+def before_switch_off(check: Callable[[Station], None]) -> None:
+    """Let a later app refuse, by raising InputError."""
+    switch_off_checks.append(check)
+
 
 def places_of(workshop: Workshop) -> dict[str, Workstation]:
     return {place.slug: place for place in workshop.plan.workstations if place.kind == "inspection"}
@@ -37,12 +47,19 @@ def station_of(workshop: Workshop, slug: str) -> Station:
     return station
 
 
+def batch_at(station: Station, product: Product, time: datetime) -> str:
+    """The batch of this product that the station was running then, if any."""
+    earlier = Changeover.objects.filter(product__workshop=product.workshop_id, station=station.slug, time__lte=time)
+    last = earlier.last()
+    return last.batch if last and last.product_id == product.pk else ""
+
+
 @transaction.atomic
 def set_up_station(workshop: Workshop, slug: str, actor: Actor, **fields: Any) -> Station:
     if slug not in places_of(workshop):
         raise InputError("The floor plan has no inspection station “%(station)s”.", station=slug[:50])
     station = workshop.inspection_stations.filter(slug=slug).first() or Station(workshop=workshop, slug=slug)
-    before = _described(station)
+    before, ran = _described(station), (station.product_id, station.batch)
     for name, value in fields.items():
         setattr(station, name, value)
     if not station.product_id:
@@ -51,10 +68,15 @@ def set_up_station(workshop: Workshop, slug: str, actor: Actor, **fields: Any) -
         raise InputError("There is no camera “%(camera)s”.", camera=station.camera)
     if station.every_s and not station.camera:
         raise InputError("Taking pictures at an interval needs a camera.")
-    if station.folder and station.folder != before["folder"] and _runs_here(station):
-        _check_folder(Path(os.path.expanduser(station.folder)))  # noqa: PTH111 - pathlib's raises on an unknown user
+    after = _described(station)
+    if station.folder and runs_here(station):
+        # A share that is away for a moment must not hold up a change of batch.
+        moved = any(before[name] != after[name] for name in ("folder", "camera", "edge"))
+        check_folder(station.folder, must_exist=moved)
     station.save()
-    changes = {words: (before[name], _described(station)[name]) for name, words in SETTINGS.items()}
+    if (station.product_id, station.batch) != ran:
+        Changeover.objects.create(product=station.product, station=slug, batch=station.batch)
+    changes = {words: (before[name], after[name]) for name, words in SETTINGS.items()}
     record(actor, gettext_noop("Inspection station set up"), station, changes, workshop)
     return station
 
@@ -62,20 +84,28 @@ def set_up_station(workshop: Workshop, slug: str, actor: Actor, **fields: Any) -
 @transaction.atomic
 def switch_off(station: Station, actor: Actor) -> None:
     """Its records stay."""
+    for check in switch_off_checks:
+        check(station)
+    Changeover.objects.create(product=station.product, station=station.slug)
     record(actor, gettext_noop("Inspection station switched off"), station, workshop=station.workshop)
     clear_status(station.workshop, station.slug)
     station.delete()
 
 
-def _runs_here(station: Station) -> bool:
-    link = station.workshop.camera_links.filter(slug=station.camera).first()
-    return (link.token if link else station.edge) is None
+def runs_here(station: Station) -> bool:
+    """Whether the server's own edge has it."""
+    if station.workshop.plan.camera(station.camera):
+        return station.workshop.camera_links.filter(UNASSIGNED, slug=station.camera).exists()
+    return station.edge is None or station.edge.built_in
 
 
-def _check_folder(folder: Path) -> None:
-    if not (folder.is_absolute() and os.path.isdir(folder)):  # noqa: PTH112 - pathlib's raises on a name too long
+def check_folder(name: str, *, must_exist: bool = False) -> None:
+    """That the server's own edge may watch it."""
+    folder = Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib's raises on an unknown user
+    found = not must_exist or os.path.isdir(folder)  # noqa: PTH112 - pathlib's raises on a name too long
+    if not (folder.is_absolute() and found):
         raise InputError("The server has no folder “%(folder)s”. Give its whole path.", folder=folder)
-    folder, own = folder.resolve(), Path(settings.TWIN_HOME).resolve()
+    folder, own = Path(os.path.realpath(folder)), Path(settings.TWIN_HOME).resolve()
     if own.is_relative_to(folder) or folder.is_relative_to(Path(settings.MEDIA_ROOT).resolve()):
         raise InputError(
             "“%(folder)s” holds the twin's own pictures, which it would inspect without end.", folder=folder

@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.utils.translation import gettext_noop
 
+from inspection.quality.models import Station
 from inspection.rig.models import Rig
 from inspection.rig.panel import check_idle
 from twin.accounts.audit import Actor, record
@@ -26,6 +27,12 @@ def delete_rig(rig: Rig, actor: Actor) -> None:
     check_idle(rig)
     record(actor, gettext_noop("Rig deleted"), rig, workshop=rig.workshop)
     rig.delete()
+
+
+def check_station_idle(station: Station) -> None:
+    """A scan needs its station until it has its record."""
+    for rig in Rig.objects.filter(workshop=station.workshop, station=station.slug):
+        check_idle(rig)
 
 
 def _described(rig: Rig) -> dict[str, object]:

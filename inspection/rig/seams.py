@@ -73,4 +73,5 @@ def _with(tile: Tile, labels: dict[int, str], witness: Tile) -> Tile:
     changes: dict[str, object] = {"boxes": [result.boxes[index] for index in labels], "labels": list(labels.values())}
     if not labels and result.reason in ("unsure", "unknown") and witness.result.verdict == "fail":
         changes |= witness.result.model_dump(include={"verdict", "reason", "label", "confidence", "scores"})
+        changes["doubt"] = "" if result.doubt == result.reason else result.doubt
     return tile.model_copy(update={"result": result.model_copy(update=changes)})

@@ -21,6 +21,7 @@ class Capture(BaseModel, frozen=True):
     id: str = Field(max_length=56)
     part: str = ""
     batch: str = ""
+    tile: bool = False  # of a scan: it shows a piece of its part, and can never speak for the whole
 
 
 class Record(BaseModel, frozen=True):

@@ -29,17 +29,22 @@ class Central:
 
     def classify(self, image: Image) -> dict[str, float]:
         """The class probabilities of the tile that most surely shows a defect."""
+        return self._classify(image)[0]
+
+    def _classify(self, image: Image) -> tuple[dict[str, float], float]:
+        """Also the confidence on the tile that it is least sure of."""
         rows: list[Floats] = [
             self._session.run(None, {"bgr": np.ascontiguousarray(tile.cut(image))[None]})[0][0]
             for tile in tiles(image.shape[1::-1], self.spec.tile_px)
         ]
         defects = np.array(self.classes) != GOOD
         gravest = max(rows, key=lambda row: float(row[defects].max()))
-        return dict(zip(self.classes, gravest.astype(float).round(4).tolist(), strict=True))
+        scores = dict(zip(self.classes, gravest.astype(float).round(4).tolist(), strict=True))
+        return scores, round(min(float(row.max()) for row in rows), 4)
 
     def second_opinion(self, image: Image, first: Result, thresholds: Thresholds = DEFAULTS) -> Result:
         began = time.perf_counter()
-        scores = self.classify(image)
+        scores, least_sure = self._classify(image)
         label = max(scores, key=scores.__getitem__)
         changes: dict[str, object] = {"label": label, "confidence": scores[label], "scores": scores}
         looks_good = first.anomaly is not None and first.anomaly <= thresholds.max_anomaly
@@ -48,6 +53,7 @@ class Central:
         if first.reason == "unsure" and knows_enough and scores[label] >= thresholds.min_confidence:
             if label != GOOD:
                 changes |= {"verdict": "fail", "reason": ""}
+                changes["doubt"] = "unsure" if least_sure < thresholds.min_confidence else ""
             elif looks_good:
-                changes |= {"verdict": "pass", "reason": "", "boxes": [], "labels": []}
+                changes |= {"verdict": "pass", "reason": "", "doubt": "", "boxes": [], "labels": []}
         return first.model_copy(update=changes | {"ms": round(1000 * (time.perf_counter() - began), 2)})

@@ -11,7 +11,7 @@ from vision.detection.detector import Detector
 from vision.inspection.classifier import Classifier, Opinion
 from vision.inspection.exposure import exposure_fault
 from vision.inspection.features import Backbone
-from vision.inspection.results import ANOMALY, GOOD, Reason, Result, Thresholds, Verdict
+from vision.inspection.results import ANOMALY, GOOD, Reason, Result, Thresholds, Verdict, gravest_doubt
 from vision.inspection.spec import (
     BOXES_FOLDER,
     CLASSES_FILE,
@@ -90,6 +90,7 @@ class Inspector:
         return Result(
             verdict=gravest.verdict,
             reason=gravest.reason,
+            doubt=gravest_doubt(finding.reason for finding in findings),
             label=gravest.label,
             confidence=scores[gravest.label],
             scores=scores,

@@ -1,5 +1,6 @@
 """What an inspection finds, and the thresholds that it is judged by."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal, TypeAlias
 
 import cv2
@@ -25,6 +26,7 @@ class Thresholds(BaseModel, frozen=True):
 class Result(BaseModel, frozen=True, arbitrary_types_allowed=True):
     verdict: Verdict
     reason: Reason = ""  # why it goes to review
+    doubt: Reason = ""  # the gravest of any tile, which may hide behind another tile's failure
     label: str = Field(max_length=100)  # the likeliest class, whatever the verdict
     confidence: Share
     scores: dict[str, Share] = {}
@@ -36,6 +38,11 @@ class Result(BaseModel, frozen=True, arbitrary_types_allowed=True):
     tiles: int = 1
     ms: FiniteFloat = 0.0
     heat: SkipValidation[Floats | None] = Field(None, exclude=True, repr=False)  # anomaly, on a grid over the picture
+
+
+def gravest_doubt(reasons: Iterable[Reason]) -> Reason:
+    """What was not seen at all outranks what was seen and not known."""
+    return max(reasons, key=lambda reason: (reason not in ("", "unsure", "unknown"), reason == "unknown", bool(reason)))
 
 
 def heat_png(heat: Floats, max_anomaly: float = 1.0) -> bytes:

@@ -35,7 +35,8 @@ def stations(request: HttpRequest, workshop: str) -> HttpResponse:
         if saved(request, form, lambda: set_up_station(site, slug, request.user, **form.settings())):
             return redirect("quality_stations", workshop)
         if slug in rows and action == "off":
-            switch_off(rows[slug], request.user)
+            with refusal_shown(request):
+                switch_off(rows[slug], request.user)
             return redirect("quality_stations", workshop)
         if slug in rows and action == "picture":
             with refusal_shown(request):

@@ -14,7 +14,7 @@ from rest_framework.response import Response
 
 from inspection.quality import edges
 from inspection.quality.api.intake import contents, given
-from inspection.quality.models import Capture, Station
+from inspection.quality.models import Station
 from twin.accounts.api import RoleView
 from twin.accounts.roles import Role
 from twin.layout.plans import workshop_or_404
@@ -33,6 +33,7 @@ class CaptureSerializer(serializers.Serializer[Any]):
     id = serializers.CharField(source="key.hex")
     part = serializers.CharField()
     batch = serializers.CharField()
+    tile = serializers.BooleanField()
 
 
 class EdgeRecords(RoleView):
@@ -70,5 +71,8 @@ class Captures(RoleView):
     @extend_schema(responses=CaptureSerializer(many=True))
     def get(self, request: Request, workshop: str, station: str) -> Response:
         """The requests that wait for a fresh picture from this station's camera."""
-        waiting = Capture.objects.filter(station__workshop__slug=workshop, station__slug=station, answered=False)
+        place = Station.objects.filter(workshop__slug=workshop, slug=station).select_related("workshop").first()
+        if place and not edges.may_report(request.user, place):
+            self.permission_denied(request)
+        waiting = place.captures.filter(answered=False) if place else []
         return Response(CaptureSerializer(waiting, many=True).data)

@@ -12,13 +12,14 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
 from hitl.review.classes import add_class
-from inspection.quality import codes, teaching, uploads
+from inspection.quality import codes, edges, teaching, uploads
 from inspection.quality.api import serializers
 from inspection.quality.intake import Destination, inspect_file
 from inspection.quality.models import Source, Upload
 from inspection.quality.products import find_product
 from inspection.quality.stations import station_of
 from twin.accounts.api import RoleView
+from twin.accounts.models import Token
 from twin.accounts.roles import Needed, Role
 from twin.layout.models import Workshop
 from twin.layout.plans import workshop_or_404
@@ -80,6 +81,9 @@ class Inspections(QualityView):
         if fields["time"] and fields["time"].year < EARLIEST_YEAR:
             raise InputError("The picture's time is before %(year)s. Check the sender's clock.", year=EARLIEST_YEAR)
         to, image = _destination(workshop_or_404(workshop), fields), fields["image"]
+        from_edge = isinstance(request.user, Token) and request.user.role == Role.EDGE
+        if from_edge and to.station and not edges.may_report(request.user, to.station):
+            self.permission_denied(request)
         record, new = inspect_file(to.arrival(Source.API, image.name, _key(request), fields["time"]), contents(image))
         return Response(RECORD.to_representation(record), 201 if new else 200)
 

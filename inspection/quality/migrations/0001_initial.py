@@ -456,12 +456,32 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Changeover",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("station", models.SlugField(db_index=False)),
+                ("batch", models.CharField(blank=True, max_length=100)),
+                ("time", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "product",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="quality.product"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["time", "id"],
+                "indexes": [models.Index(fields=["station", "time"], name="changeovers_by_time")],
+            },
+        ),
+        migrations.CreateModel(
             name="Station",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("slug", models.SlugField()),
                 ("batch", models.CharField(blank=True, max_length=100)),
                 ("part", models.CharField(blank=True, max_length=100)),
+                ("part_since", models.DateTimeField(default=django.utils.timezone.now)),
                 ("camera", models.SlugField(blank=True)),
                 (
                     "every_s",

@@ -1,7 +1,7 @@
 from inspection.quality.models.choices import Action, Reason, Route, Source, Standing, Tier, Verdict
 from inspection.quality.models.intake import Capture, Refusal, Upload
 from inspection.quality.models.parts import Batch, Certificate, Part
-from inspection.quality.models.products import Product, Rule, Station
+from inspection.quality.models.products import Changeover, Product, Rule, Station
 from inspection.quality.models.records import Decision, Record, Tally
 
 __all__ = [
@@ -9,6 +9,7 @@ __all__ = [
     "Batch",
     "Capture",
     "Certificate",
+    "Changeover",
     "Decision",
     "Part",
     "Product",

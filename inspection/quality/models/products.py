@@ -1,5 +1,6 @@
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils import timezone
 
 from inspection.quality.models.choices import CODE_LENGTH, Route, Verdict
 from twin.accounts.models import Token
@@ -70,6 +71,7 @@ class Station(models.Model):
     product = models.ForeignKey(Product, models.RESTRICT, related_name="stations")
     batch = models.CharField(max_length=CODE_LENGTH, blank=True)  # the one now running
     part = models.CharField(max_length=CODE_LENGTH, blank=True)  # the one that the line says is there now
+    part_since = models.DateTimeField(default=timezone.now)
     camera = models.SlugField(blank=True)
     every_s = models.FloatField(null=True, blank=True, validators=between(0.1, 86_400))
     folder = models.CharField(max_length=500, blank=True)
@@ -85,6 +87,22 @@ class Station(models.Model):
     @property
     def name(self) -> str:
         return station_name(self.workshop, self.slug)
+
+
+class Changeover(models.Model):
+    """What a station runs from this time on. It outlives the station, as an edge may deliver long afterwards."""
+
+    product = models.ForeignKey(Product, models.CASCADE, related_name="+")
+    station = models.SlugField(db_index=False)
+    batch = models.CharField(max_length=CODE_LENGTH, blank=True)
+    time = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["time", "id"]
+        indexes = [models.Index(fields=["station", "time"], name="changeovers_by_time")]
+
+    def __str__(self) -> str:
+        return f"{self.station}: {self.batch}"
 
 
 def station_name(workshop: Workshop, slug: str) -> str:

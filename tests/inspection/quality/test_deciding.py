@@ -12,7 +12,7 @@ from inspection.quality import library, opinions, shadow, teaching
 from inspection.quality.models import Record, Tally
 from inspection.quality.overrides import override, recheck
 from inspection.quality.products import change_product, set_rules
-from tests.inspections import outcome, recorded, result, review, story
+from tests.inspections import SMALL, outcome, recorded, result, review, story
 from twin.jobs.models import Job
 from twin.registry.models import Version
 from vision.errors import InputError
@@ -90,8 +90,8 @@ def test_in_shadow_people_decide_until_the_escape_rate_is_shown(product):
     assert (outcome(good), good.model_verdict, good.reason) == (("review", "hold"), "pass", "shadow")
     assert outcome(review(good, "good")) == ("pass", "next")
     review(recorded(product, result("patches", anomaly=None)), "patches")  # this model could pass nothing
-    for _ in range(13):
-        review(recorded(product, result("patches")), "patches")
+    for number in range(1, 14):
+        review(recorded(product, result("patches"), image=SMALL + number), "patches")
     with pytest.raises(InputError, match="13 defective parts, and it takes 14"):
         shadow.set_shadow(product, False, None)
     review(recorded(product, result("good", reason="unknown", anomaly=1.2, confidence=1)), "patches")
@@ -100,6 +100,27 @@ def test_in_shadow_people_decide_until_the_escape_rate_is_shown(product):
     assert {"max_anomaly": 1.2, "good_reviewed": 0, "defects_passed": 0.0714} in shadow.curve_of(product)
     assert not change_product(product, {"max_anomaly": 1.1}, None).shadow
     assert change_product(product, {"max_anomaly": 1.3}, None).shadow
+
+
+def test_a_part_and_a_picture_are_each_evidence_once_and_an_escape_among_them_counts(product):
+    product = change_product(product, {"shadow": True}, None)
+    for number in range(3):
+        review(recorded(product, result("patches"), "one", SMALL + 1 + number), "patches")
+        review(recorded(product, result("patches"), f"copy-{number}"), "patches")
+    assert shadow.escapes_of(product) == shadow.Escapes(2, 0, 0.05)
+    review(recorded(product, result("good"), "one", SMALL + 9), "patches")
+    assert shadow.escapes_of(product) == shadow.Escapes(2, 1, 0.05)
+
+
+def test_a_tolerance_passes_no_part_with_a_tile_in_doubt(product, central):
+    set_rules(product, [{"label": "scratches", "up_to_mm": 5, "verdict": "pass", "route": "next"}], None)
+    seen, unseen = (recorded(product, result("scratches", 8, doubt=doubt)) for doubt in ("", "dark"))
+    large = recorded(product, result("scratches", 40, doubt="dark"))
+    assert list(map(outcome, [seen, unseen, large])) == [("pass", "next"), ("review", "hold"), ("fail", "hold")]
+    assert library.open_items(unseen).get().reason == "dark"
+    asked = recorded(product, result("scratches", 8, "unsure"))
+    opinions.take_opinion(asked, result("scratches", 8, doubt="unsure"), central)
+    assert outcome(asked) == ("review", "hold")
 
 
 def test_a_corrected_label_trains_the_model_and_a_concession_does_not(product):

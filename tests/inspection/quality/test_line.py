@@ -4,24 +4,29 @@ from datetime import timedelta
 
 import pytest
 from django.utils import timezone
+from rest_framework.test import APIClient
 
-from inspection.quality import library, line
+from inspection.quality import edges, library, line, parts
 from inspection.quality.defects import defects_of
-from inspection.quality.models import Record, Refusal
+from inspection.quality.models import Changeover, Part, Record, Refusal
 from inspection.quality.overrides import override
+from inspection.quality.products import set_rules
 from inspection.quality.scans import inspect_tile, record_scan
-from inspection.quality.stations import set_up_station
+from inspection.quality.stations import set_up_station, switch_off
 from simulator.steel import Defect, steel_picture
 from simulator.steel_feed import SOURCE
 from tests.edges import running_edge
-from tests.inspections import SCRATCH, SMALL, inspection_plan, outcome, png, result, steel_png, upload
+from tests.inspections import SCRATCH, SMALL, inspection_plan, outcome, png, recorded, result, steel_png, upload
 from tests.waiting import wait_for
+from twin.accounts.models import Token
+from twin.accounts.tokens import create_token
 from twin.layout.plans import set_source
 from vision.edge.inspection_protocol import Capture as Asked
 from vision.edge.inspection_protocol import Record as Sent
 from vision.errors import InputError
 
 STATION = "/api/v1/workshops/hall/inspection-stations/gate/"
+FRAME = "20270104T120000Z.png"
 
 
 @pytest.fixture
@@ -65,6 +70,68 @@ def test_a_picture_that_never_comes_holds_its_part_and_one_that_comes_late_settl
     assert (missed.replaced, missed.part.standing, library.open_items(missed).exists()) == (True, "pass", False)
 
 
+def test_a_second_picture_stays_with_the_running_batchs_part_where_another_batch_lists_its_id(workshop, product):
+    for code in "AB":
+        Part.objects.create(product=product, batch=parts.batch_of(product, code), code="1", folded="1")
+    station = set_up_station(workshop, "gate", None, product=product, batch="A")
+    for _ in range(2):
+        recorded(product, part="1", station=station)
+    assert dict(Part.objects.values_list("batch__code", "standing")) == {"A": "pass", "B": "missing"}
+
+
+def test_what_an_edge_spooled_joins_the_batch_that_was_running_then(api_as, workshop, station):
+    station, edge = set_up_station(workshop, "gate", None, camera="lens", batch="A"), api_as("edge")
+    Changeover.objects.update(time=timezone.now() - timedelta(hours=1))
+    capture = line.request_picture(station, "asked")
+    set_up_station(workshop, "gate", None, batch="B")
+    deliver(edge, key="asked", capture=Asked(id=capture.key.hex, part="asked"))
+    deliver(edge, 600, key="filed", name="filed.png")
+    deliver(edge, 600, key="timed", name=FRAME)
+    deliver(edge, key="fresh", name="fresh.png")
+    assert list(Record.objects.order_by("id").values_list("part__batch__code", flat=True)) == ["A", "A", "A", "B"]
+
+
+def test_a_picture_is_not_named_after_a_part_that_came_after_it(api_as, workshop, station):
+    edge = api_as("edge")
+    line.set_part(workshop, "gate", "SN-2")
+    workshop.inspection_stations.update(part_since=timezone.now() + timedelta(minutes=5))
+    line.set_part(workshop, "gate", "SN-2")  # saying so again changes nothing
+    deliver(edge, 1, key="before", name=FRAME)
+    line.set_part(workshop, "gate", "SN-3")
+    deliver(edge, key="after", name=FRAME)
+    before, after = Record.objects.order_by("id")
+    assert before.part.code.endswith("-fore") and after.part.code == "SN-3"
+
+
+def test_a_tile_whose_station_is_gone_is_no_record_of_its_plate(api_as, workshop, station):
+    station, edge = set_up_station(workshop, "gate", None, camera="lens"), api_as("edge")
+    line.request_tile(station)
+    (asked,) = edge.get(STATION + "captures/").json()
+    switch_off(station, None)
+    deliver(edge, capture=Asked(**asked))
+    assert not Record.objects.exists()
+
+
+@pytest.mark.parametrize("has", ["camera", "folder", "neither"])
+def test_a_station_with_a_camera_or_a_folder_takes_pictures_from_its_own_edge_alone(api_as, workshop, station, has):
+    token, secret = create_token("own", "edge", None)
+    workshop.camera_links.update(token=token)
+    fields = {"camera": {"camera": "lens"}, "folder": {"folder": "/pictures", "edge": token}, "neither": {}}
+    set_up_station(workshop, "gate", None, **fields[has])
+    sent = Sent(key="k", time=1000, name="a.png", product="strip", model="", error="Torn")
+
+    def statuses(client):
+        picture = {"station": "gate", "image": upload("a.png", png(SMALL))}
+        return [
+            client.get(STATION + "captures/").status_code,
+            client.post(STATION + "records/", {"record": sent.model_dump_json()}, "multipart").status_code,
+            client.post("/api/v1/workshops/hall/inspections/", picture, "multipart").status_code,
+        ]
+
+    assert statuses(APIClient(headers={"Authorization": f"Bearer {secret}"})) == [200, 204, 201]
+    assert statuses(api_as("edge")) == ([200, 204, 201] if has == "neither" else [403] * 3)
+
+
 def test_a_real_edge_judges_a_folder_and_answers_a_request_for_a_picture(
     site, workshop, station, steel_version, tmp_path
 ):
@@ -99,6 +166,16 @@ def test_a_defect_in_an_overlap_is_on_the_plates_map_once(station, steel_version
     assert defect.centre_mm == pytest.approx((204, y_mm), abs=3)
 
 
+def test_a_doubt_within_any_picture_of_a_scan_keeps_a_tolerance_from_passing_it(station, steel_version):
+    set_rules(station.product, [{"label": "", "up_to_mm": 100, "verdict": "pass", "route": "next"}], None)
+    tiles = [
+        tile.model_copy(update={"result": result("scratches", doubt=doubt, confidence=confidence)})
+        for tile, doubt, confidence in zip(tiles_of(station), ("", "dark"), (0.99, 0.96), strict=True)
+    ]
+    record = record_scan(station, key="1", part="P", tiles=tiles, finished=True)
+    assert (outcome(record), record.reason) == (("review", "hold"), "dark")
+
+
 def test_an_unfinished_scan_never_passes_and_a_finished_one_replaces_it(station, steel_version):
     tiles = tiles_of(station)
     cut_short = record_scan(station, key="1", part="P", tiles=tiles[:1], finished=False)
@@ -123,3 +200,16 @@ def test_a_folder_that_is_missing_or_holds_the_twins_own_pictures_is_refused(api
     ):
         answer = api_as("quality").patch(STATION, {"folder": str(folder)})
         assert answer.status_code == 400 and cause in answer.json()["detail"]
+
+
+def test_another_edges_folder_is_checked_when_it_comes_to_the_server(workshop, station, settings):
+    token = create_token("far", "edge", None)[0]
+    set_up_station(workshop, "gate", None, folder=str(settings.MEDIA_ROOT), edge=token)
+    with pytest.raises(InputError, match=r"no folder|without end"):
+        set_up_station(workshop, "gate", None, edge=None)
+    workshop.camera_links.update(token=token)
+    set_up_station(workshop, "gate", None, camera="lens")
+    assert [job.settings["folder"] for job in edges.jobs_for(token)] == [str(settings.MEDIA_ROOT)]
+    Token.objects.update(revoked=timezone.now())
+    assert [job.settings["folder"] for job in edges.jobs_for(Token(built_in=True))] == [""]
+    assert "without end" in Refusal.objects.get().cause["en"]

@@ -72,6 +72,13 @@ def test_a_strip_does_not_pass_while_part_of_it_is_unseen(inspector):
     assert inspector.inspect(strip).verdict != "pass"
 
 
+def test_a_failure_does_not_hide_a_tile_that_is_unseen(inspector):
+    strip = steel_picture(6, (256, 700), [Defect("patches", 180, 70, 56)])
+    strip[-260:] = 0
+    result = inspector.inspect(strip)
+    assert (result.verdict, result.reason) == ("fail", "") and result.doubt in ("dark", "blank")
+
+
 def test_the_shipped_model_passes_nothing_and_reviews_what_it_does_not_know():
     shipped = Inspector()
     results = [
