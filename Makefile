@@ -15,8 +15,9 @@ setup: $(BUILT)
 run: setup
 	$(BIN)/workshop-twin serve --demo --open $(ARGS)
 
+# Three at a time on two cores, since many tests wait for real servers.
 test: setup
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
+from tests.ports import free_port
 from tests.waiting import wait_for
-from workshop_twin.ports import free_address
 
 
 def listening(port):
@@ -25,7 +25,7 @@ class Peer:
         self.program = shutil.which(program, path=os.pathsep.join([os.environ["PATH"], "/usr/sbin", "/usr/local/sbin"]))
         if self.program is None:
             pytest.skip(f"{program} is not installed")
-        self.port = free_address()[1]
+        self.port = free_port()
         self.url = f"{scheme}://{self.host}:{self.port}"
         self.config = folder / f"{program}.{'yml' if program == 'mediamtx' else 'conf'}"
         self.config.write_text(config.replace("PORT", str(self.port)))

@@ -17,12 +17,12 @@ import pytest
 from django.conf import settings
 
 from tests.callers import PASSWORD, signed_in
+from tests.ports import free_port
 from tests.waiting import wait_for
 from tests.workshops import observations_of
 from twin.live.cameras import receive
 from twin.live.hub import hub
 from twin.live.runner import Runner
-from workshop_twin.ports import free_address
 
 
 class Site:
@@ -89,7 +89,7 @@ class Server:
 
     def __init__(self, folder, database_url):
         self.home, self.log = folder / "home", folder / "serve.log"
-        self.port = free_address()[1]
+        self.port = free_port()
         self.url, self.socket_url = f"http://127.0.0.1:{self.port}", f"ws://127.0.0.1:{self.port}"
         self.environment = {key: value for key, value in os.environ.items() if not key.startswith("DJANGO_")}
         self.environment |= {"TWIN_HOME": str(self.home), "DATABASE_URL": database_url, "TWIN_TEACHER": ""}

@@ -7,7 +7,6 @@ import sys
 from django.conf import settings
 from django.core.management import execute_from_command_line
 
-from workshop_twin.home import find_home
 from workshop_twin.logs import LOGGING
 from workshop_twin.supervisor import exit_with_supervisor
 
@@ -63,9 +62,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before NumPy loads: its idle threads spin, for no gain here
     exit_with_supervisor()
     if arguments[0] in STANDALONE_COMMANDS:
-        settings.configure(
-            INSTALLED_APPS=["workshop_twin"], USE_I18N=False, TIME_ZONE=None, LOGGING=LOGGING, TWIN_HOME=find_home()
-        )
+        settings.configure(INSTALLED_APPS=["workshop_twin"], USE_I18N=False, TIME_ZONE=None, LOGGING=LOGGING)
     elif arguments[0] in CELERY_COMMANDS:
         os.environ["DJANGO_SETTINGS_MODULE"] = "workshop_twin.worker_settings"
     else:

@@ -12,7 +12,7 @@ from django.utils.translation import gettext
 from filelock import FileLock
 
 from vision.errors import InputError
-from workshop_twin.home import make_home
+from vision.home import make_home
 
 
 class TwinCommand(BaseCommand):

@@ -11,8 +11,8 @@ import environ
 from csp.constants import NONE, SELF
 from django.utils.functional import lazy
 
+from vision.home import find_home, secret_key
 from workshop_twin import logs
-from workshop_twin.home import find_home, secret_key
 
 env = environ.Env()
 for name, schemes in {

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from django.conf import settings
 
 from simulator.steel import Defect, steel_picture
 from vision.arrays import Image
+from vision.home import find_home
 from vision.images import resize
 from vision.video.frames import Frame, Size
 
@@ -73,4 +73,4 @@ def open_rig_feed(fps: float, stop: threading.Event) -> Iterator[Frame]:
 
 
 def _mount() -> Path:
-    return Path(settings.TWIN_HOME) / "simulated-rig.json"
+    return find_home() / "simulated-rig.json"

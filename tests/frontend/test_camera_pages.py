@@ -5,12 +5,12 @@ from playwright.sync_api import expect
 
 from tests.browser import assert_accessible
 from tests.frontend.camera_steps import add_video_camera, mark, on_screen
+from tests.ports import free_port
 from tests.videos import scene, write_video
 from tests.waiting import wait_for
 from tests.workshops import IN_PRESS
 from twin.live.snapshots import current_snapshot
 from vision.camera import CameraModel
-from workshop_twin.ports import free_address
 
 SIZE = (640, 480)
 SLANTED = CameraModel.looking_at((-3, -2, 6), (6, 4, 0), 75, SIZE)
@@ -70,7 +70,7 @@ def test_a_video_is_uploaded_and_calibrated_by_clicks_with_a_mistake_mended(hall
 
 
 def test_a_camera_that_does_not_answer_is_explained_and_can_be_saved_edited_and_removed(hall, page, workshop):
-    url = f"rtsp://127.0.0.1:{free_address()[1]}/main"
+    url = f"rtsp://127.0.0.1:{free_port()}/main"
     page.goto(f"{hall}cameras/+add/")
     page.get_by_label("Address").fill(url.replace("://", "://admin:s3cret@"))
     page.get_by_label("Name", exact=True).fill("<b>Dock</b>")

@@ -7,7 +7,7 @@ from twin.outbox.messages import publish
 from twin.outbox.models import Delivery, Kind, Receiver
 
 
-@pytest.mark.parametrize("kind", Kind.values)
+@pytest.mark.parametrize("kind", [kind for kind in Kind.values if kind != Kind.MODBUS])  # which has its own page
 def test_each_kind_has_a_form_that_says_what_is_missing(client_as, kind):
     client = client_as("safety")
     assert f"/notifications/add/{kind}/" in client.get("/notifications/").text

@@ -14,6 +14,8 @@ from twin.plan.files import parse_plan
 
 ENTRIES = (
     *navigation.WATCHING,
+    *navigation.PRODUCTION,
+    *navigation.LEARNING,
     *navigation.SETTING_UP,
     *navigation.ADMINISTERING,
     *navigation.ACCOUNT,

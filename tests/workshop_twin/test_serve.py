@@ -12,11 +12,11 @@ from redis import Redis
 from websockets.sync.client import connect
 
 from tests.peers import listening
+from tests.ports import free_port
 from tests.servers import alive
 from tests.videos import write_clip
 from tests.waiting import wait_for
 from tests.workshops import hall_document
-from workshop_twin.ports import free_address
 
 LOOP_OF_THE_VIDEO_MS = 120_000
 
@@ -51,7 +51,7 @@ def test_bad_sources_each_give_one_message_and_the_other_cameras_carry_on(server
         "cut": "cut.mp4",
         "notes": "notes.mp4",
         "absent": "absent.mp4",
-        "closed": f"rtsp://admin:hunter2@127.0.0.1:{free_address()[1]}/stream",
+        "closed": f"rtsp://admin:hunter2@127.0.0.1:{free_port()}/stream",
     }
     document = hall_document()
     [camera] = document["cameras"]

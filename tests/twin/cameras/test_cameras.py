@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 from rest_framework.test import APIClient
 
+from tests.ports import free_port
 from tests.twin.cameras.conftest import HALL
 from twin.accounts.models import AuditEntry
 from twin.accounts.roles import Role
@@ -12,7 +13,6 @@ from twin.cameras.models import Video, videos_folder
 from twin.cameras.videos import sweep_videos
 from twin.live.cameras import receive
 from twin.observations import Observation
-from workshop_twin.ports import free_address
 
 SECRET = "Tr0ub4dor"
 
@@ -31,7 +31,7 @@ def source_of(workshop, slug="dock"):
 
 def test_a_password_reaches_the_edge_and_nothing_else(safety, workshop, api_as, client_as, caplog):
     edge, secret = create_token("Line PC", Role.EDGE, None)
-    url = f"rtsp://127.0.0.1:{free_address()[1]}/main"
+    url = f"rtsp://127.0.0.1:{free_port()}/main"
     shown = [add(safety, network(url), edge=edge.pk), safety.post(f"{HALL}connection-tests/", {"camera": "dock"})]
     assert "refused" in shown[1].json()["problem"]
     admin = client_as("admin")

@@ -5,16 +5,16 @@ from contextlib import ExitStack
 
 import pytest
 
+from tests.ports import free_port
 from tests.twin.outbox.listeners import WebServer
 from twin.outbox import attempts, dispatcher
 from twin.outbox.messages import news
-from workshop_twin.ports import free_address
 
 
 @pytest.fixture(autouse=True)
 def _nothing_leaves_this_machine(monkeypatch):
     for scheme in ("http", "https"):
-        monkeypatch.setenv(f"{scheme}_proxy", f"http://127.0.0.1:{free_address()[1]}")
+        monkeypatch.setenv(f"{scheme}_proxy", f"http://127.0.0.1:{free_port()}")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
 

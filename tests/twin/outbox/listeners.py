@@ -11,8 +11,8 @@ from aiosmtpd.smtp import AuthResult
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
+from tests.ports import free_port
 from tests.waiting import wait_for
-from workshop_twin.ports import free_address
 
 
 class Call(NamedTuple):
@@ -68,7 +68,7 @@ class MailServer:
     USER, PASSWORD = "twin@plant.test", "p@ss/w:rd %41&#"
 
     def __init__(self, tls=None):
-        self.mails, self.port = [], free_address()[1]
+        self.mails, self.port = [], free_port()
         self.controller = Controller(
             self,
             "127.0.0.1",

@@ -5,12 +5,12 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from tests.ports import free_port
 from tests.twin.outbox.listeners import MailServer, WebServer
 from tests.waiting import wait_for
 from twin.outbox.channels.apprise.transport import open_service
 from twin.outbox.messages import publish
 from twin.outbox.models import Delivery
-from workshop_twin.ports import free_address
 
 SLACK = "https://hooks.slack.com/services/T0AAAAAAA/B0AAAAAAA/aaaaaaaaaaaaaaaaaaaaaaaa"
 DINGTALK = "https://oapi.dingtalk.com/robot/send?access_token=abc123"
@@ -79,7 +79,7 @@ def test_a_mail_test_names_what_is_wrong(probe, mail, changes, cause):
 
 
 def test_a_mail_server_that_is_not_running_is_named(probe, mail):
-    assert "127.0.0.1 refused the connection" in probe("mail", through(mail, port=free_address()[1]))
+    assert "127.0.0.1 refused the connection" in probe("mail", through(mail, port=free_port()))
 
 
 def test_mail_is_encrypted_only_to_a_trusted_server(probe, closing, tls, certificate, monkeypatch):

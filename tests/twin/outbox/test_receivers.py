@@ -2,9 +2,9 @@ import logging
 
 import pytest
 
+from tests.ports import free_port
 from twin.accounts.models import AuditEntry
 from twin.outbox.models import Receiver
-from workshop_twin.ports import free_address
 
 SECRET = "hunter2hunter2"
 MAIL = {"host": "127.0.0.1", "sender": "a@plant.test", "recipients": "b@plant.test"}
@@ -22,7 +22,7 @@ MAIL = {"host": "127.0.0.1", "sender": "a@plant.test", "recipients": "b@plant.te
 )
 def test_no_secret_is_shown_logged_or_audited(add, api_as, client_as, caplog, kind, settings):
     caplog.set_level(logging.INFO)
-    port, api, pages = str(free_address()[1]), api_as("safety"), client_as("safety")
+    port, api, pages = str(free_port()), api_as("safety"), client_as("safety")
     address = add(kind, {name: value.replace("PORT", port) for name, value in settings.items()})
     test = api.post(f"{address}test/")
     assert "refused the connection" in test.json()["problem"]

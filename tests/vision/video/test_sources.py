@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 import pytest
 
+from tests.ports import free_port
 from tests.videos import noisy, scene, write_clip, write_video
 from vision.errors import InputError
 from vision.video.decoding import decode, opened
 from vision.video.sources import probe, watch
-from workshop_twin.ports import free_address
 
 
 def frames_of(path):
@@ -127,4 +127,4 @@ def test_a_wrong_url_gives_its_cause_and_never_its_password(web_camera, path, ca
 
 def test_a_closed_port_is_said_to_refuse():
     with pytest.raises(InputError, match="connection was refused"):
-        probe(f"rtsp://127.0.0.1:{free_address()[1]}/stream")
+        probe(f"rtsp://127.0.0.1:{free_port()}/stream")

@@ -2,9 +2,9 @@ from typing import Any
 
 from django.conf import settings
 
+from vision.home import make_home
 from workshop_twin.celery import app
 from workshop_twin.command import TwinCommand
-from workshop_twin.home import make_home
 
 
 class Command(TwinCommand):

@@ -14,8 +14,8 @@ from vision.edge.inspection import run_inspection
 from vision.edge.service import Edge
 from vision.edge.work import Pipeline
 from vision.errors import InputError
+from vision.home import find_home, make_home
 from workshop_twin.command import TwinCommand
-from workshop_twin.home import find_home, make_home
 
 OPENERS = {"simulator": open_feed}
 PIPELINES: dict[str, Pipeline] = {"workstation": workstation.run, "inspection": run_inspection}

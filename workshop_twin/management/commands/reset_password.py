@@ -8,8 +8,8 @@ from twin.accounts.audit import COMMAND_LINE
 from twin.accounts.models import User
 from twin.accounts.users import password_key
 from vision.errors import InputError
+from vision.home import noted_url
 from workshop_twin.command import DatabaseCommand
-from workshop_twin.home import noted_url
 
 
 class Command(DatabaseCommand):

@@ -5,8 +5,8 @@ from typing import Any
 from django.conf import settings
 
 from twin.system.restoring import restore
+from vision.home import only_twin
 from workshop_twin.command import DatabaseCommand
-from workshop_twin.home import only_twin
 
 
 class Command(DatabaseCommand):

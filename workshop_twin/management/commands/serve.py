@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from vision.errors import InputError
+from vision.home import find_home, make_home, only_twin
 from workshop_twin.command import TwinCommand
-from workshop_twin.home import find_home, make_home, only_twin
 from workshop_twin.ports import EVERYWHERE, free_address, is_loopback, url_of
 from workshop_twin.supervisor import Child, stop
 from workshop_twin.tls import check_certificate, tls_endpoint

@@ -23,8 +23,8 @@ from twin.layout.models import Workshop
 from twin.layout.transfer import import_file
 from twin.live.hub import hub
 from twin.live.runner import Runner
+from vision.home import note_url
 from workshop_twin.command import DatabaseCommand
-from workshop_twin.home import note_url
 from workshop_twin.webserver import WebServer
 
 COLLECT_AFTER_OBJECTS = 5000

@@ -7,9 +7,9 @@ from celery.exceptions import SecurityWarning
 from django.conf import settings
 
 from twin.jobs.models import Queue
+from vision.home import make_home
 from workshop_twin.celery import app
 from workshop_twin.command import TwinCommand
-from workshop_twin.home import make_home
 
 
 class Command(TwinCommand):
