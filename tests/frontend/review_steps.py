@@ -1,5 +1,7 @@
 """What a reviewer does on the canvas, for browser tests. Points are pixels of the picture; shapes count from 1."""
 
+import re
+
 from playwright.sync_api import expect
 
 MARGIN_PX = (16, 56)  # round a fitted picture
@@ -15,8 +17,7 @@ def canvas(page):
 
 def wait_for_item(page, item=None):
     """Until the canvas shows this item, or any, and can take an answer."""
-    if item is not None:
-        expect(canvas(page)).to_have_attribute("data-item", str(item.pk))
+    expect(canvas(page)).to_have_attribute("data-item", re.compile(r"\d") if item is None else str(item.pk))
     expect(page.locator("#review-submit")).to_be_enabled()
     expect(page.locator("body")).not_to_have_attribute("aria-busy", "true")
 
