@@ -36,6 +36,7 @@ class Command(DatabaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", required=True)
         parser.add_argument("--port", type=int, required=True)
+        parser.add_argument("--engine", action="store_true")
         parser.add_argument("--also", action="append", default=[], metavar="ENDPOINT")
         parser.add_argument("--workshop", type=Path)
         parser.add_argument("--demo", action="store_true")
