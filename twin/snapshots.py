@@ -35,6 +35,9 @@ class CameraSnapshot(TypedDict):
     disagrees: bool  # with the other cameras, steadily: it wants recalibrating
     fps: float
     dropped: int  # frames, since the engine started
+    frames: NotRequired[int]  # that were evidence, since the engine started
+    seen: NotRequired[float]  # when the last of them was taken
+    slowed: NotRequired[bool]  # given only when true: its edge is overloaded, and drops some of its frames
     problem: NotRequired[dict[str, Any]]  # the template and fields of an InputError
     counts_people: NotRequired[bool]  # given only when false
 

@@ -9,6 +9,7 @@ from twin.snapshots import CameraSnapshot, CameraStatus
 SILENT_S = 3.0  # with a rule's default hold on top, still inside the five seconds in which a fault must show
 LATE_S = 2.0  # a frame that is older than this on arrival says nothing about the present
 RATE_WINDOW_S = 5.0
+SLOWED_SHARE = 0.15  # of the frames in that window, dropped by the edge; a moment's hitch drops fewer
 
 
 class CameraHealth:
@@ -18,8 +19,9 @@ class CameraHealth:
         self._newest_time = -float("inf")
         self._heard = -float("inf")
         self._timely = -float("inf")  # when a frame last arrived in time
-        self._arrivals: deque[float] = deque(maxlen=1000)
-        self._dropped = 0
+        self._arrivals: deque[tuple[float, int]] = deque(maxlen=1000)  # each with the frames dropped before it
+        self._dropped = self._frames = 0
+        self._seen = -float("inf")
 
     def hear(self, observation: Observation, now: float) -> bool:
         """Note an observation's arrival, and say whether it is evidence."""
@@ -33,8 +35,10 @@ class CameraHealth:
         if timely:
             self._timely = now
         if observation.status == "ok":
-            self._arrivals.append(now)
-        return timely and observation.status == "ok" and self.status(now) == "ok"
+            self._arrivals.append((now, observation.dropped))
+        if evidence := timely and observation.status == "ok" and self.status(now) == "ok":
+            self._frames, self._seen = self._frames + 1, time
+        return evidence
 
     def status(self, now: float) -> CameraStatus:
         if self._newest is None or abs(now - self._heard) > SILENT_S:
@@ -46,16 +50,21 @@ class CameraHealth:
         return "lagging" if self._heard > self._timely and now - self._timely > LATE_S / 2 else "ok"
 
     def snapshot(self, now: float, *, disagrees: bool) -> CameraSnapshot:
-        while self._arrivals and abs(now - self._arrivals[0]) > RATE_WINDOW_S:
+        while self._arrivals and abs(now - self._arrivals[0][0]) > RATE_WINDOW_S:
             self._arrivals.popleft()
         status = self.status(now)
-        span_s = self._arrivals[-1] - self._arrivals[0] if self._arrivals and status != "offline" else 0.0
+        span_s = self._arrivals[-1][0] - self._arrivals[0][0] if self._arrivals and status != "offline" else 0.0
         snapshot: CameraSnapshot = {
             "status": status,
             "disagrees": disagrees,
             "fps": round((len(self._arrivals) - 1) / span_s, 1) if span_s > 0.2 else 0.0,
             "dropped": self._dropped,
         }
+        if self._frames:
+            snapshot["frames"], snapshot["seen"] = self._frames, round(self._seen, 3)
+        missed = sum(dropped for _, dropped in self._arrivals)
+        if status == "ok" and missed > max(1, SLOWED_SHARE * (missed + len(self._arrivals))):
+            snapshot["slowed"] = True
         if self._newest is not None and self._newest.problem is not None:
             snapshot["problem"] = self._newest.problem.model_dump()
         if not self.camera.counts_people:
