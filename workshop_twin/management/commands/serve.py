@@ -66,7 +66,7 @@ def supervise(address: str, port: int, always: list[str], once: list[str], envir
     signals: list[int] = []  # no Event: a handler that takes a lock can deadlock the thread that it interrupts
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, frame: signals.append(received))
-    nearby, listen = EVERYWHERE.get(address, address), [f"--host={address}", f"--port={port}", *always]
+    nearby, listen = EVERYWHERE.get(address, address), [f"--host={address}", f"--port={port}", "--engine", *always]
     web = Child("web", [*listen, *once], environment)
     edge = Child("edge", [f"--server={url_of(nearby, port)}"], environment)
     background = [Child("worker", ["infer"], environment), Child("worker", ["train"], environment)]
