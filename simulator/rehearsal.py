@@ -1,10 +1,10 @@
 """Simulated people in all sorts of clothes, poses and places, for a detector that is being fitted to one site."""
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
 from simulator.hall import demo_plan
 from simulator.views import write_views
+from vision.downloads.places import cache_folder
 from vision.labels.dataset import Sample
 from vision.labels.reader import read_labels
 
@@ -14,7 +14,7 @@ SEED = 2
 
 def rehearsal_samples() -> list[Sample]:
     """They are drawn once, and kept in the user's cache folder."""
-    cache = user_cache_path("workshop-twin", appauthor=False, ensure_exists=True)
+    cache = cache_folder()
     folder = cache / f"rehearsal-{SEED}-{VIEWS}"
     with FileLock(cache / "rehearsal.lock"):
         if not (folder / "complete").exists():

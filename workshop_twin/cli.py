@@ -14,6 +14,7 @@ from workshop_twin.supervisor import exit_with_supervisor
 STANDALONE_COMMANDS = {
     "adapt",
     "detect",
+    "download_models",
     "edge",
     "inspect",
     "mend_labels",
@@ -23,7 +24,7 @@ STANDALONE_COMMANDS = {
     "simulate",
     "train",
 }
-CELERY_COMMANDS = {"beat", "worker"}
+CELERY_COMMANDS = {"beat", "check_workers", "worker"}
 
 USAGE = """\
 usage: workshop-twin COMMAND [options]
@@ -32,6 +33,7 @@ Run the twin
   serve             Everything on one machine; try `serve --demo`
   edge              Watch cameras for a server on another machine
   worker, beat      Celery's processes, for training and other background jobs; `serve` runs them
+  check_workers     Fail unless the workers are running, for health checks
 
 Manage it
   import_workshop   Add or update a workshop from its file
@@ -40,6 +42,7 @@ Manage it
   reset_password    Print a one-time link that sets a user's password
   backup            Copy the database, media and models, while the twin runs
   restore           Fill an empty twin from a backup, on SQLite or PostgreSQL
+  download_models   Gather every downloaded model into a folder, for a site with no network
 
 Work on recordings
   detect            Find the people in a video or a folder of images

@@ -20,13 +20,13 @@ from simulator.benches.films import film
 from simulator.benches.lessons import shuffled_source
 from simulator.benches.scripts import ASSEMBLY, PIXELS
 from vision.actions.announcer import announce
-from vision.actions.blazepose import cache_folder
 from vision.actions.clips import Clip, read_clips
 from vision.actions.films import Reel, describe, frames_of
 from vision.actions.scoring import predict
 from vision.actions.segments import Segment, actions_by_step, score_segments
 from vision.actions.spec import ActionSpec, Recipe, Variant
 from vision.actions.trainer import EVIDENCES, train_actions
+from vision.downloads.places import cache_folder
 from vision.training.budget import Budget
 
 ACTIONS = DATA / "actions"

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
@@ -101,6 +102,7 @@ def _context(place: Workshop, cameras: list[Standing]) -> dict[str, Any]:
         "workshop": place,
         "cameras": cameras,
         "teacher": teacher,
+        "teacher_name": settings.TWIN_TEACHER,
         "tuning": Tuning.of(place),
         "version": live_version(slot_of(place)),
         "run": latest_run(slot_of(place)),

@@ -1,18 +1,16 @@
 """A backbone as a tool encoder's graph."""
 
 from pathlib import Path
-from typing import Any
 
 import onnx
-import timm
 import torch
 from filelock import FileLock
 from torch import Tensor, nn
 
-from vision.actions.blazepose import cache_folder
 from vision.actions.tools import PIXELS_KEY, PLACES
 from vision.detection.spec import COARSEST_STRIDE
-from vision.errors import InputError
+from vision.downloads.backbones import timm_model
+from vision.downloads.places import cache_folder
 from vision.training.graphs import halve_weights, to_graph
 
 BACKBONE = "mobilenetv3_large_100.ra_in1k"
@@ -27,7 +25,7 @@ class Backbone(nn.Module):
     def __init__(self, name: str, levels: tuple[int, ...], *, pretrained: bool = True) -> None:
         """Level 0 has a stride of 2, and each further one twice that."""
         super().__init__()
-        self.stages = _timm_model(name, pretrained=pretrained, features_only=True, out_indices=levels)
+        self.stages = timm_model(name, pretrained=pretrained, features_only=True, out_indices=levels)
         if hasattr(self.stages, "blocks"):  # a MobileNet would run on past the last level that is wanted
             self.stages.blocks = self.stages.blocks[: self.stages.feature_info.get("stage")[-1]]
         self.channels: list[int] = self.stages.feature_info.channels()
@@ -78,15 +76,8 @@ def imagenet_encoder() -> Path:
     file = cache_folder() / f"tools-{BACKBONE}-{IMAGENET_PIXELS}.onnx"
     with FileLock(file.with_suffix(".lock")):
         if not file.exists():
-            whole = _timm_model(BACKBONE, pretrained=True)
+            whole = timm_model(BACKBONE, pretrained=True)
             backbone = Backbone(BACKBONE, (3, 4), pretrained=False)
             backbone.stages.load_state_dict(whole.state_dict(), strict=False)
             write_encoder(Encoder(backbone, nn.Sequential(whole.conv_head, whole.act2)), IMAGENET_PIXELS, file)
     return file
-
-
-def _timm_model(name: str, **options: Any) -> Any:
-    try:
-        return timm.create_model(name, **options)
-    except (RuntimeError, OSError) as error:
-        raise InputError("%(name)s: this backbone could not be loaded or downloaded", name=name) from error

@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 from scipy.special import expit
 
-from vision.actions.blazepose import BODY, FINDER, HAND, Crop, Model
+from vision.actions.blazepose import Crop, Model
 from vision.actions.skeleton import HAND_JOINTS, NECK, SEEN, SHOULDERS, joint_count
 from vision.arrays import Floats, Image
+from vision.downloads.pose import BODY, FINDER, HAND
 
 # BlazePose's landmark for each of our joints. The neck is then put between the shoulders.
 LANDMARKS = [0, 0, 12, 14, 16, 11, 13, 15, 24, 26, 28, 23, 25, 27, 5, 2, 8, 7]

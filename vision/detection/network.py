@@ -2,12 +2,12 @@
 
 from typing import Any, NamedTuple, Self
 
-import timm
 import torch
 from timm.layers.squeeze_excite import SqueezeExcite
 from torch import Tensor, nn
 
 from vision.detection.spec import Architecture, DetectorSpec
+from vision.downloads.backbones import timm_model
 
 FROZEN_UP_TO_STRIDE = 4  # edges and textures transfer as they are, and their large maps are half of a step's cost
 DENSE_LAYERS = 4
@@ -62,7 +62,7 @@ class DenseBlock(nn.Module):
 
 
 def build_backbone(architecture: Architecture, *, pretrained: bool) -> Any:
-    backbone: Any = timm.create_model(
+    backbone: Any = timm_model(
         architecture.backbone,
         pretrained=pretrained,
         features_only=True,

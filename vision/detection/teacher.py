@@ -1,16 +1,15 @@
 """The teacher: a large, slow detector from Hugging Face that labels pictures for the Rec-network."""
 
-from pathlib import Path
-
 import cv2
 import numpy as np
 import torch
 import transformers
-from huggingface_hub import try_to_load_from_cache
+from safetensors import SafetensorError
 from torchvision.ops import nms
 
 from vision.arrays import Image
 from vision.boxes import Detections
+from vision.downloads.hub import hub_model
 from vision.errors import InputError
 from vision.training.loop import best_device, fast_arithmetic
 
@@ -26,17 +25,12 @@ class Teacher:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self._device = best_device()
+        folder = hub_model(name)
         try:
-            # Once it is here, the hub is not asked again: a site may have no way out, or want none.
-            local = Path(name).is_dir() or isinstance(try_to_load_from_cache(name, "model.safetensors"), str)
-            self._processor = transformers.AutoImageProcessor.from_pretrained(
-                name, size=INPUT_SIZE, local_files_only=local
-            )
-            model = transformers.AutoModelForObjectDetection.from_pretrained(
-                name, use_safetensors=True, local_files_only=local
-            )
-        except (OSError, ValueError) as error:
-            raise InputError("%(name)s: this teacher model could not be loaded or downloaded", name=name) from error
+            self._processor = transformers.AutoImageProcessor.from_pretrained(folder, size=INPUT_SIZE)
+            model = transformers.AutoModelForObjectDetection.from_pretrained(folder, use_safetensors=True)
+        except (OSError, ValueError, SafetensorError) as error:
+            raise InputError("%(folder)s: this is no detection model, or it is damaged.", folder=folder) from error
         self._model = model.eval().to(self._device, memory_format=torch.channels_last)
         self._people = [number for number, label in model.config.id2label.items() if label.lower() == "person"]
         if not self._people:

@@ -56,7 +56,7 @@ def run(data: Path, out: Path, budget: Budget, start_from: Path | None, **option
         try:
             write_fine_network(out / FINE_FILE)
         except InputError as error:
-            log.warning("%s. The good surface is learned without it, as with --quick.", error)
+            log.warning("%s The good surface is learned without it, as with --quick.", error)
     report = train_defects(examples, out, budget, start_from)
     if boxes:
         write_report(out, report | {"boxes": boxes["held_out"]})

@@ -160,7 +160,9 @@ def test_with_no_teacher_the_page_says_so_and_it_is_not_asked_for_again_and_agai
     film.run(30, strollers(film))
     assert not Job.objects.exists()
     client = client_as("safety")
-    assert "could not be loaded or downloaded" in client.get("/workshops/floor/detector/cameras/west/").text
+    assert (
+        f"download_models FOLDER {settings.TWIN_TEACHER}" in client.get("/workshops/floor/detector/cameras/west/").text
+    )
     client.post("/workshops/floor/detector/")
     assert Job.objects.get().function == teacher.FETCH
     settings.TWIN_TEACHER = ""

@@ -6,11 +6,11 @@ from simulator.benches.furniture import backdrop
 from simulator.benches.pictures import draw
 from simulator.benches.scripts import ASSEMBLY, Script
 from simulator.benches.worker import posture_at
-from vision.actions.blazepose import BODY, FOLDER_VARIABLE, model_bytes
 from vision.actions.pose import PoseTracker
 from vision.actions.sight import Sight
 from vision.actions.skeleton import NECK, WRISTS
 from vision.actions.views import check_view, judge_sight
+from vision.downloads.pose import BODY, FOLDER_VARIABLE, model_bytes
 from vision.errors import InputError
 
 SCRIPT = Script.parse("simulator:assembly-bench/take-part")

@@ -1,11 +1,11 @@
 import json
-from unittest.mock import patch
 
 import cv2
 import numpy as np
 import pytest
 import torch
 from django.core.management import call_command
+from safetensors.torch import save_file
 from timm import create_model
 
 from tests.videos import scene
@@ -25,13 +25,13 @@ def test_the_loss_teaches_a_new_network_where_a_box_is():
     torch.manual_seed(0)
     architecture = Architecture(backbone="test_resnet", width=16)
     network = RecNetwork(DetectorSpec(architecture=architecture, classes=("a",), anchors_wh=[[[16, 16]]] * 3))
-    images, truth = torch.zeros(2, 3, 64, 64), torch.tensor([[10.0, 20, 30, 56, 0]])
+    images, truth = torch.zeros(2, 3, 64, 64), torch.tensor([[10.0, 20, 30, 56, 0, 0]])
     images[0, :, 20:56, 10:30] = 255
     optimiser = torch.optim.Adam(network.parameters(), 0.01)
     for _ in range(60):
         prediction = network.decode(network(images))
         optimiser.zero_grad()
-        detection_loss(prediction, [truth, truth[:0]], network.log_anchors).backward()
+        detection_loss(prediction, truth, network.log_anchors).backward()
         optimiser.step()
     assert prediction.xyxy[0, prediction.logits[0].argmax()].tolist() == pytest.approx([10, 20, 30, 56], abs=3)
     assert prediction.logits[0].max() > 0 > prediction.logits[1].max()
@@ -73,14 +73,17 @@ def test_an_empty_night_teaches_nothing(tmp_path):
         fit_people(night, tmp_path / "model", Budget(60))
 
 
-def test_train_gestures_writes_a_dense_network_with_its_threshold_and_curve(tmp_path):
+def test_train_gestures_writes_a_dense_network_with_its_threshold_and_curve(tmp_path, monkeypatch):
     (tmp_path / "set").mkdir()
     for number in range(5):
         cv2.imwrite(str(tmp_path / "set" / f"{number}.jpg"), scene(number))
         (tmp_path / "set" / f"{number}.txt").write_text(f"{number % 2} 0.5 0.5 0.2 0.3")
     options = ["--out", tmp_path / "model", "--minutes", "0.01", "--backbone", "test_resnet", "--dense"]
-    with patch("timm.create_model", lambda name, **given: create_model(name, **given | {"pretrained": False})):
-        call_command("train", "gestures", tmp_path / "set", *options)
+    weights = tmp_path / "timm/test_resnet.r160_in1k/model.safetensors"
+    weights.parent.mkdir(parents=True)
+    save_file(create_model("test_resnet").state_dict(), weights)
+    monkeypatch.setenv("TWIN_DOWNLOADS", str(tmp_path))
+    call_command("train", "gestures", tmp_path / "set", *options)
     report, spec = json.loads((tmp_path / "model" / "report.json").read_text()), Detector(tmp_path / "model").spec
     assert (spec.architecture.dense, spec.min_score) == (True, report["min_score"])
     assert (report["scored_on"], len(report["curve"])) == ("test", 19)

@@ -11,9 +11,9 @@ import pytest
 from simulator.benches.films import ASSEMBLY_MODEL, SEWING_MODEL, frame_at
 from simulator.benches.scripts import Script
 from tests.waiting import wait_for
-from vision.actions.blazepose import FOLDER_VARIABLE
 from vision.actions.films import frames_of
 from vision.actions.traces import read_trace
+from vision.downloads.pose import FOLDER_VARIABLE
 from vision.edge.client import Client
 from vision.edge.jobs import Job
 from vision.edge.work import Seen, Work

@@ -3,13 +3,15 @@
 from pathlib import Path
 
 import onnx
-import timm
 import torch
 import transformers
 from onnxruntime.quantization import quant_pre_process, quantize_dynamic
+from safetensors import SafetensorError
 from torch import Tensor, nn
 from torch.nn import functional
 
+from vision.downloads.backbones import timm_model
+from vision.downloads.hub import hub_model
 from vision.errors import InputError
 from vision.training.graphs import halve_weights, to_graph
 
@@ -30,7 +32,7 @@ def imagenet_input(bgr: Tensor) -> Tensor:
 class _Stages(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.network = timm.create_model(MOBILENET, pretrained=True)
+        self.network = timm_model(MOBILENET, pretrained=True)
 
     def forward(self, bgr: Tensor) -> tuple[Tensor, ...]:
         first, *blocks, _ = self.network.get_submodule("blocks").children()
@@ -47,7 +49,7 @@ class _Stages(nn.Module):
 class _Patches(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.network = transformers.Dinov2Model.from_pretrained(DINO, attn_implementation="eager")
+        self.network = transformers.Dinov2Model.from_pretrained(hub_model(DINO), attn_implementation="eager")
 
     def forward(self, bgr: Tensor) -> Tensor:
         embeddings = self.network.embeddings
@@ -74,8 +76,10 @@ def write_fine_network(file: Path) -> None:
     """Its matrices are in eight bits, which halves the time."""
     try:
         network = _Patches()
-    except (RuntimeError, OSError) as error:
-        raise InputError("%(name)s: this backbone could not be loaded or downloaded", name=DINO) from error
+    except (RuntimeError, OSError, SafetensorError) as error:
+        raise InputError(
+            "%(name)s: this backbone could not be loaded: %(cause)s", name=DINO, cause=str(error)[:200]
+        ) from error
     graph = to_graph(network, {"bgr": torch.zeros(1, 112, 140, 3, dtype=torch.uint8)}, ["patches"], {"bgr": (1, 2)})
     onnx.save(graph, file)
     quant_pre_process(file, file, skip_symbolic_shape=True)  # folds the weights' transposes, which would hide them

@@ -2,11 +2,10 @@
 
 import cv2
 import numpy as np
-import timm
 from torch import Tensor, nn
 
 from vision.arrays import Image
-from vision.errors import InputError
+from vision.downloads.backbones import timm_model
 from vision.inspection.training.backbones import imagenet_input
 
 VGG = "vgg16.tv_in1k"
@@ -33,10 +32,7 @@ class Tuned(nn.Module):
 class Vgg16(nn.Module):
     def __init__(self, classes: int, *, pretrained: bool = True) -> None:
         super().__init__()
-        try:
-            network = timm.create_model(VGG, pretrained=pretrained, features_only=True)
-        except (RuntimeError, OSError) as error:
-            raise InputError("%(name)s: this backbone could not be loaded or downloaded", name=VGG) from error
+        network = timm_model(VGG, pretrained=pretrained, features_only=True)
         layers = [layer for layer in network.modules() if not list(layer.children())]
         self.frozen = nn.Sequential(*layers[:FROZEN_MODULES]).requires_grad_(False)
         self.tuned = Tuned(layers[FROZEN_MODULES:], classes)
