@@ -39,6 +39,14 @@ CSRF_TRUSTED_ORIGINS = [TWIN_URL] if TWIN_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = TWIN_URL.startswith("https://")
 if SESSION_COOKIE_SECURE:  # there may be a proxy in front
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+if env.bool("TWIN_PROXIED", False):  # people reach it only through a proxy that ends TLS
+    if not SESSION_COOKIE_SECURE:
+        sys.exit("TWIN_PROXIED needs a TWIN_URL that starts with https://")
+    SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    SECURE_SSL_HOST = urlsplit(TWIN_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^api/v1/", "^healthz$", "^readyz$"]  # for the edge and the health checks behind it
+    AXES_CLIENT_IP_CALLABLE = "workshop_twin.proxy.client_address"
 
 INSTALLED_APPS = [
     "workshop_twin",
