@@ -9,6 +9,7 @@ from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel
 from rest_framework.request import Request
 from rest_framework.response import Response
+from shapely import Polygon
 
 from twin.accounts.callers import may
 from twin.accounts.roles import Role
@@ -16,12 +17,13 @@ from twin.cameras import serializers
 from twin.cameras.api import CameraView
 from twin.cameras.assessment import Assessment, assess
 from twin.cameras.edits import calibrate, camera_or_404, confirm_view
+from twin.cameras.estimation import estimate, may_estimate
 from twin.cameras.models import Still
 from twin.cameras.overlay import Overlay, overlay
 from twin.cameras.serializers import points_from, validated
 from twin.cameras.stills import reference_of, take_still, upload_still
 from twin.layout.edges import cameras_open_to
-from twin.layout.models import Workshop
+from twin.layout.models import CameraLink, Workshop
 from twin.layout.plans import workshop_or_404
 from twin.plan.cameras import PointPair, PointsCalibration, solve_points
 from vision.errors import InputError
@@ -77,9 +79,7 @@ class CameraCalibration(CameraView):
         stored = workshop_or_404(workshop)
         current, link = camera_or_404(stored, camera)
         fields = validated(serializers.CalibrationChange, request)
-        still = link.stills.defer("jpeg").filter(version=fields.get("still", "")).first()
-        if "still" in fields and still is None:
-            raise InputError("That picture is no longer stored. Take a new one, and save again.")
+        still = _named_still(link, fields)
         if "points" in fields:
             width, height = fields.get("image_size") or (still or current).image_size
             calibrate(stored, camera, points_from(fields), (width, height), still, request.user)
@@ -87,6 +87,21 @@ class CameraCalibration(CameraView):
             confirm_view(stored, camera, still, request.user)
         else:
             raise InputError("At least four point pairs are needed.")
+        return _calibration(stored, camera)
+
+
+class EstimatedCalibration(CameraView):
+    @extend_schema(request=serializers.SeenPeople, responses=StoredCalibration)
+    def post(self, request: Request, workshop: str, camera: str) -> Response:
+        """Calibrate roughly from the sizes of standing people. Only for the one camera of a bare floor."""
+        stored = workshop_or_404(workshop)
+        _, link = camera_or_404(stored, camera)
+        fields = validated(serializers.SeenPeople, request)
+        if not may_estimate(stored.plan, camera):
+            raise InputError("An estimate would not line up with what is on the plan. Mark spots instead.")
+        (width, height), centre = fields["image_size"], Polygon(stored.plan.floor).centroid
+        found = estimate(fields["boxes"], (width, height), (centre.x, centre.y))
+        calibrate(stored, camera, found, (width, height), _named_still(link, fields), request.user)
         return _calibration(stored, camera)
 
 
@@ -124,6 +139,13 @@ class Reference(CameraView):
         if still is None or not (may(request.user, Role.SAFETY) or camera in cameras_open_to(request.user, stored)):
             raise Http404
         return HttpResponse(bytes(still.jpeg), "image/jpeg")
+
+
+def _named_still(link: CameraLink, fields: serializers.Fields) -> Still | None:
+    still = link.stills.defer("jpeg").filter(version=fields.get("still", "")).first()
+    if "still" in fields and still is None:
+        raise InputError("That picture is no longer stored. Take a new one, and save again.")
+    return still
 
 
 def _picture(still: Still, workshop: str, camera: str) -> StillPicture:

@@ -17,7 +17,7 @@ from twin.cameras.stills import make_reference
 from twin.cameras.videos import release
 from twin.layout.models import CameraLink, Workshop
 from twin.layout.plans import edit_plan
-from twin.plan.cameras import Camera, PointsCalibration, solve_points
+from twin.plan.cameras import Camera, LensCalibration, PointsCalibration, solve_points
 from twin.plan.shapes import unused_slug
 from twin.plan.workshop import Plan
 from vision.errors import InputError
@@ -73,16 +73,17 @@ def remove_camera(workshop: Workshop, slug: str, actor: Actor) -> None:
 def calibrate(
     workshop: Workshop,
     slug: str,
-    points: PointsCalibration,
+    calibration: LensCalibration | PointsCalibration,
     image_size: tuple[int, int],
     still: Still | None,
     actor: Actor,
 ) -> None:
-    """``still`` is the picture in which the points were marked: a camera that differs from it has moved."""
+    """``still`` is the picture that it was made on: a camera that differs from it has moved."""
     if not camera_or_404(workshop, slug)[0].counts_people:
         raise InputError("This camera only watches a station, so it needs no calibration.")
-    solve_points(points, image_size)  # for a refusal in its own words, not wrapped in the plan's
-    _update(workshop, slug, {"calibration": points, "image_size": image_size}, actor)
+    if isinstance(calibration, PointsCalibration):
+        solve_points(calibration, image_size)  # for a refusal in its own words, not wrapped in the plan's
+    _update(workshop, slug, {"calibration": calibration, "image_size": image_size}, actor)
     if still:
         confirm_view(workshop, slug, still, actor)
 

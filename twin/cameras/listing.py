@@ -33,6 +33,7 @@ class ListedCamera(BaseModel):
     edge: int | None  # the id of its edge's token; None for the server's own
     edge_name: str
     calibrated: bool
+    estimated: bool  # from people's sizes, with nothing measured
     height_m: float | None
     error_cm: float | None  # known only of a calibration by points
     inaccurate: bool
@@ -64,6 +65,7 @@ def describe(camera: Camera, link: CameraLink, *, addresses: bool) -> ListedCame
         edge=edge.pk if edge else None,
         edge_name=edge.name if edge else "",
         calibrated=model is not None,
+        estimated=camera.estimated,
         height_m=round(float(model.position[2]), 2) if model else None,
         error_cm=round(100 * solved.error_m, 1) if solved else None,
         inaccurate=solved is not None and solved.error_m > GOOD_ERROR_M,

@@ -139,6 +139,16 @@ class CalibrationChange(MarkedSpots):
     still = serializers.SlugField(required=False, help_text="The version of the still to keep as the reference.")
 
 
+class SeenPeople(Body):
+    boxes = serializers.ListField(
+        child=serializers.ListField(child=Number(min_value=-1e6, max_value=1e6), min_length=5, max_length=5),
+        max_length=500,
+        help_text="x1, y1, x2, y2 and score, from some seconds of the camera's pictures.",
+    )
+    image_size = _image_size()
+    still = serializers.SlugField(required=False, help_text="The version of the still to keep as the reference.")
+
+
 def points_from(fields: Mapping[str, Any]) -> PointsCalibration:
     if len(fields["points"]) < FEWEST_POINTS:
         raise InputError("At least four point pairs are needed.")

@@ -5,6 +5,7 @@ from twin.cameras import api, calibration_api
 of_camera = [
     path("", api.OneCamera.as_view(), name="api-camera"),
     path("calibration/", calibration_api.CameraCalibration.as_view(), name="api-calibration"),
+    path("calibration/estimate/", calibration_api.EstimatedCalibration.as_view(), name="api-calibration-estimate"),
     path("stills/", calibration_api.Stills.as_view(), name="api-stills"),
     path("stills/<slug:version>/", calibration_api.OneStill.as_view(), name="api-still"),
     path("reference/", calibration_api.Reference.as_view(), name="api-reference"),

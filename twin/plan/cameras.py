@@ -1,6 +1,7 @@
 """Cameras and their calibrations."""
 
 from functools import lru_cache
+from operator import not_
 from typing import Annotated, Any, Self, TypeAlias
 
 from pydantic import Discriminator, Field, Tag, model_validator
@@ -22,6 +23,7 @@ class LensCalibration(Value):
     distortion: tuple[float, ...] = Field(default=(), max_length=14)
     rotation: Triple
     translation: Triple
+    estimated: bool = Field(default=False, exclude_if=not_)  # from people's sizes, with nothing measured
 
 
 class PointPair(Value):
@@ -60,6 +62,10 @@ class Camera(Named):
     @property
     def needs_calibration(self) -> bool:
         return self.counts_people and self.calibration is None
+
+    @property
+    def estimated(self) -> bool:
+        return isinstance(self.calibration, LensCalibration) and self.calibration.estimated
 
     @model_validator(mode="after")
     def _calibration_is_sound(self) -> Self:

@@ -5,6 +5,7 @@ from typing import Annotated, TypeAlias
 from pydantic import Field, field_validator
 
 from twin.plan.shapes import Named, Polygon, Value
+from vision.errors import InputError
 
 MAX_PEOPLE = 100_000
 MAX_DELAY_S = 600
@@ -42,7 +43,7 @@ class Zone(Named, ZoneLimits):
     @classmethod
     def _distinct(cls, operations: tuple[Operation, ...]) -> tuple[Operation, ...]:
         if len({operation.slug for operation in operations}) < len(operations):
-            raise ValueError("two operations have the same slug")
+            raise ValueError(InputError("two operations have the same slug"))
         return operations
 
     def operation(self, slug: str) -> Operation | None:

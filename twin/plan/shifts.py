@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field, field_validator
 
 from twin.plan.shapes import Named, Slug
+from vision.errors import InputError
 
 
 class Shift(Named):
@@ -20,5 +21,5 @@ class Shift(Named):
     @classmethod
     def _wall_clock(cls, time: dt.time) -> dt.time:
         if time.tzinfo is not None:
-            raise ValueError("give the workshop's own clock time, with no offset")
+            raise ValueError(InputError("give the workshop's own clock time, with no offset"))
         return time
