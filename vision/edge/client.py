@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass, field
 from io import BytesIO
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 import cv2
 import httpx
@@ -53,7 +54,8 @@ class Rejected(InputError):
 
 
 class Client:
-    def __init__(self, server: str, token: str) -> None:
+    def __init__(self, server: str, token: str, name: str = "") -> None:
+        """Edges that share a token are told apart by ``name``."""
         self.server = redact(server)
         if not (token.isascii() and token.isprintable()):
             raise InputError("The token holds characters that no token has. Copy it again.")
@@ -65,7 +67,7 @@ class Client:
             raise InputError("%(server)s: a server's address starts with http:// or https://.", server=self.server)
         # Pictures stay on site: a proxy set for the machine's downloads is not used.
         transport = httpx.HTTPTransport()
-        headers = {"Authorization": f"Bearer {token.strip()}"}
+        headers = {"Authorization": f"Bearer {token.strip()}"} | ({"X-Edge": quote(name)} if name else {})
         self._http = httpx.Client(base_url=url, headers=headers, timeout=TIMEOUT_S, transport=transport)
 
     def assignments(self) -> list[Assignment]:
