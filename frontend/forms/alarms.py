@@ -1,8 +1,9 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from frontend.forms.limits import Decimal, PlanForm
+from frontend.forms.limits import PlanForm
 from twin.alarms.models import MAX_NOTE, MAX_REASON, MAX_SHELF_MINUTES
+from twin.number_fields import Decimal
 
 
 class NoteForm(forms.Form):

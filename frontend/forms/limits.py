@@ -1,32 +1,15 @@
 """Limits, operations and crowd rules as people type them. Each form gives fields as the workshop file has them."""
 
-import re
-import unicodedata
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from twin.number_fields import Decimal
 from twin.plan.limits import MAX_DELAY_S, MAX_PEOPLE, MAX_RELAXED_S, MAX_STAY_S, Zone
 from twin.plan.shapes import Value
 
 MINUTES = {"max_stay_min": "max_stay_s", "lasts_min": "lasts_s", "escalate_after_min": "escalate_after_s"}
-
-
-class Decimal(forms.FloatField):
-    """A text box, because a browser's number box drops a decimal comma: "0,5" would arrive as 5."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(widget=forms.TextInput(attrs={"inputmode": "decimal", "autocomplete": "off"}), **options)
-
-    def to_python(self, value: Any) -> Any:
-        text = unicodedata.normalize("NFKC", "" if value is None else str(value)).strip()
-        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-            raise forms.ValidationError(_("This could mean two numbers. Write thousands without a comma."))
-        return super().to_python(text.replace(",", "."))
-
-    def prepare_value(self, value: Any) -> Any:
-        return f"{value:.10g}" if isinstance(value, float) else value
 
 
 class PlanForm(forms.Form):

@@ -1,9 +1,9 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from frontend.forms.limits import Decimal
 from hitl.people.models import Tuning
 from hitl.people.tuning import FIELDS
+from twin.number_fields import Decimal
 
 
 class TuningForm(forms.ModelForm):  # type: ignore[type-arg]

@@ -5,7 +5,6 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from frontend.forms.limits import Decimal
 from hitl.review.classes import classes_of
 from inspection.quality import codes
 from inspection.quality.lists import MOST_PLANNED
@@ -15,6 +14,7 @@ from inspection.quality.products import product_names
 from twin.accounts.models import Token
 from twin.accounts.roles import Role
 from twin.layout.models import Workshop
+from twin.number_fields import Decimal
 from vision.inspection.results import GOOD
 
 

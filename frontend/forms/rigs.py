@@ -14,6 +14,7 @@ from inspection.rig.paths import FARTHEST_MM, MAX_FEED, MAX_STOPS, Layout, Posit
 from twin.equipment.modbus.device import Connection
 from twin.equipment.modbus.forms import ConnectionForm
 from twin.equipment.modbus.registers import ADDRESSES
+from twin.number_fields import Decimal, plain
 from vision.errors import InputError
 
 OWN_CODES = (2, 3, 4, 5, 6, 7, 8, 9, 30, 98, 99)  # they end the program, or work the spindle, tools or coolant
@@ -21,8 +22,8 @@ NUMBER = r"([-+]?\d+(?:[.,]\d+)?)"
 POSITION = re.compile(rf"X?\s*{NUMBER}(?:\s*;\s*|,?\s+|\s*(?=Y))Y?\s*{NUMBER}", re.IGNORECASE)
 
 
-def millimetres(label: Any, least: float = -FARTHEST_MM, **options: Any) -> forms.FloatField:
-    return forms.FloatField(label=label, min_value=least, max_value=FARTHEST_MM, **options)
+def millimetres(label: Any, least: float = -FARTHEST_MM, **options: Any) -> Decimal:
+    return Decimal(label=label, min_value=least, max_value=FARTHEST_MM, **options)
 
 
 def feed(label: Any, **options: Any) -> forms.IntegerField:
@@ -46,7 +47,7 @@ class RigForm(ConnectionForm):
     y_max = millimetres(_("Greatest Y (mm)"))
     max_feed = feed(_("Highest feed (mm/min)"))
     jog_feed = feed(_("Feed for jogging (mm/min)"))
-    settle_s = forms.FloatField(
+    settle_s = Decimal(
         label=_("Settling time (s)"),
         min_value=0,
         max_value=30,
@@ -108,7 +109,7 @@ class PlanForm(forms.Form):
     view_y = millimetres(_("Field of view, Y (mm)"), 1)
     origin_x = millimetres(_("Plate corner at X (mm)"), initial=0)
     origin_y = millimetres(_("Plate corner at Y (mm)"), initial=0)
-    overlap = forms.FloatField(label=_("Overlap (%)"), min_value=0, max_value=90, initial=20)
+    overlap = Decimal(label=_("Overlap (%)"), min_value=0, max_value=90, initial=20)
     feed = feed(_("Feed (mm/min)"), initial=3000)
     taught = forms.CharField(
         label=_("Taught positions"),
@@ -133,7 +134,7 @@ class PlanForm(forms.Form):
     def clean_taught(self) -> list[Position]:
         positions = []
         for number, line in enumerate(self.cleaned_data["taught"].splitlines(), 1):
-            if line := line.strip():
+            if line := plain(line):
                 found = POSITION.fullmatch(line) or re.fullmatch(r"([-+]?\d+(?:\.\d+)?),([-+]?\d+(?:\.\d+)?)", line)
                 sides = [float(side.replace(",", ".")) for side in found.groups()] if found else []
                 if not sides or max(map(abs, sides)) > FARTHEST_MM:

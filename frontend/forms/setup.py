@@ -7,8 +7,8 @@ from zoneinfo import available_timezones
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from frontend.forms.limits import Decimal
 from twin.layout.models import Workshop
+from twin.number_fields import Decimal
 from twin.plan.files import MAX_FILE_MB
 from twin.plan.workshop import WIDEST_FLOOR_M
 

@@ -1,9 +1,9 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from frontend.forms.limits import Decimal
 from frontend.forms.reports import SpanForm
 from twin.history.models import DAYS, GIGABYTES
+from twin.number_fields import Decimal
 
 
 class RetentionForm(forms.Form):

@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from hitl.training.booking import LONGEST_MINUTES
 from hitl.training.periods import EVERY_DAY
+from twin.number_fields import Decimal
 
 
 class WindowForm(forms.Form):
@@ -23,8 +24,8 @@ class WindowForm(forms.Form):
 
 
 class RulesForm(forms.Form):
-    minutes = forms.FloatField(label=_("Longest run (minutes)"), min_value=1, max_value=LONGEST_MINUTES)
-    loss_below = forms.FloatField(
+    minutes = Decimal(label=_("Longest run (minutes)"), min_value=1, max_value=LONGEST_MINUTES)
+    loss_below = Decimal(
         label=_("Stop at a loss of"), min_value=0, required=False, help_text=_("Leave it empty for no such rule.")
     )
     oscillation = forms.BooleanField(label=_("Stop when the loss only goes up and down"), required=False)

@@ -5,9 +5,9 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from frontend.forms.limits import Decimal
 from hitl.teaching.models import Variant
 from hitl.training.booking import LONGEST_MINUTES
+from twin.number_fields import Decimal
 from twin.workstations.benches import MOST_KEEP_DAYS, SetUp
 from twin.workstations.models import Bench
 from twin.workstations.procedures import ONE_LINE

@@ -23,7 +23,7 @@ def test_a_register_map_is_made_in_the_browser_and_its_values_are_shown_live(pag
     with Plc() as plc:
         page.goto(f"{site.url}/notifications/")
         page.get_by_role("link", name="PLC (Modbus TCP)").click()
-        for label, value in {"Name": "Press PLC", "PLC": plc.host, "Port": plc.port, "Time-out (s)": 10}.items():
+        for label, value in {"Name": "Press PLC", "PLC": plc.host, "Port": plc.port, "Time-out (s)": "９，５"}.items():
             page.get_by_label(label, exact=True).fill(str(value))
         add("Stack light", "Press")
         add("Diverter", "Gate")
@@ -33,7 +33,10 @@ def test_a_register_map_is_made_in_the_browser_and_its_values_are_shown_live(pag
         page.get_by_role("button", name="Save").click()
         expect(page.get_by_role("main").get_by_role("alert")).to_contain_text("Rows 2 and 4 use the same address.")
         red.get_by_label("Kind of register").select_option("Holding register")
-        red.get_by_label("Address").fill("20")
+        red.get_by_label("Address").clear()
+        red.get_by_label("Address").press_sequentially("2,1")
+        assert "whole number" in red.get_by_label("Address").evaluate("input => input.validationMessage")
+        red.get_by_label("Address").fill("２０")
         expect(red).to_contain_text("40021")
         assert_accessible(page)
         page.get_by_role("button", name="Save").click()

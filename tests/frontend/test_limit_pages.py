@@ -14,7 +14,9 @@ def stored():
     return Workshop.objects.get().plan
 
 
-@pytest.mark.parametrize(("typed", "meant"), [("0,5", 0.5), (" 0.5 ", 0.5), ("０．５", 0.5), ("0,125", 0.125)])
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("0,5", 0.5), (" 0.5 ", 0.5), ("０．５", 0.5), ("0。5", 0.5), ("0,125", 0.125)]
+)
 def test_a_decimal_reads_the_same_however_it_is_typed(plan, typed, meant):
     form = ZoneForm({"max_density": typed, "max_stay_min": typed, **DELAYS}, zone=plan.zones[0])
     assert form.is_valid()

@@ -41,7 +41,10 @@ def test_a_zone_over_its_limit_alarms_until_safety_staff_raise_the_limit(page, s
     expect(page.locator("[data-part=people] strong")).to_have_text("3")
 
     store.click()
-    page.get_by_label("Most people allowed").fill("2")
+    page.get_by_label("Most people allowed").clear()
+    page.keyboard.type("1,5\n")
+    expect(page.locator(".map-details .errorlist")).to_contain_text("integer")
+    page.get_by_label("Most people allowed").fill("２")
     page.keyboard.press("Enter")
     expect(store).to_contain_text(re.compile("3/2.*Over limit"))
     expect(page.locator("[data-part=zone-list] li").first).to_contain_text("Store")

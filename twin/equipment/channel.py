@@ -13,6 +13,7 @@ from twin.equipment.modbus.device import Connection, Device
 from twin.equipment.modbus.forms import ConnectionForm
 from twin.equipment.plc import PlcLink
 from twin.equipment.register_map import checked_rows, stored_rows
+from twin.number_fields import Decimal
 from twin.outbox.channels.forms import ReceiverForm
 from twin.outbox.channels.kinds import Channel
 from twin.outbox.channels.transport import Dropped, Message, Transport, too_late
@@ -23,7 +24,7 @@ from vision.errors import InputError
 class PlcForm(ConnectionForm, ReceiverForm):
     without = ("topics", "language", "heartbeat")
 
-    answer_s = forms.FloatField(
+    answer_s = Decimal(
         label=_("Time to answer a trigger (s)"),
         min_value=0.5,
         max_value=600,

@@ -4,6 +4,7 @@ import { api, errorText, workshopApi } from "../shared/api";
 import { fill, find } from "../shared/dom";
 import { bounds, distance } from "../shared/geometry";
 import { gettext, ngettext } from "../shared/i18n";
+import { toSend } from "../shared/numbers";
 import { PlanPainter, paintLabel, paintShape } from "../shared/painter";
 import { colour } from "../shared/theme";
 import type { Plan, Point } from "../shared/types";
@@ -128,8 +129,7 @@ export class Calibrator {
   }
 
   private marked() {
-    const typed = this.height.value.trim().replace(",", ".");
-    return { points: this.pairs.whole, image_size: this.size, height_m: typed || null };
+    return { points: this.pairs.whole, image_size: this.size, height_m: toSend(this.height.value) };
   }
 
   private changed(settled: boolean): void {

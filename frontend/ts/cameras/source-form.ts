@@ -3,6 +3,7 @@
 import { api, errorText, workshopApi } from "../shared/api";
 import { el, fill, find } from "../shared/dom";
 import { gettext } from "../shared/i18n";
+import { toSend } from "../shared/numbers";
 import type { Point } from "../shared/types";
 import { notice } from "./notices";
 import { uploadVideo } from "./upload";
@@ -77,7 +78,7 @@ export class SourceForm {
     const [url, user, password] = ["url", "user", "password"].map((name) => this.field(name).value);
     const parts = {
       network: { url, user, password },
-      usb: { usb: this.field("usb").value },
+      usb: { usb: toSend(this.field("usb").value) ?? "" },
       video: { video: this.video },
     };
     return { kind: this.kind, ...parts[this.kind as keyof typeof parts] };
@@ -175,7 +176,7 @@ export class SourceForm {
       }
       const body = {
         name: this.field("name").value,
-        fps: this.field("fps").value.replace(",", "."),
+        fps: toSend(this.field("fps").value),
         counts_people: this.countsPeople,
         edge,
         source: this.touched ? this.source() : undefined,

@@ -2,8 +2,8 @@
 
 import { el } from "../shared/dom";
 import { gettext } from "../shared/i18n";
+import { parseNumber } from "../shared/numbers";
 import { toMillimetre } from "./drawing";
-import { parseNumber } from "./words";
 
 export interface Range {
   min: number;

@@ -4,6 +4,7 @@ import { assetUrl } from "../shared/api";
 import { el, icon, toast } from "../shared/dom";
 import { bounds, distance } from "../shared/geometry";
 import { gettext } from "../shared/i18n";
+import { parseNumber } from "../shared/numbers";
 import { paintShape } from "../shared/painter";
 import { colour } from "../shared/theme";
 import type { Backdrop, Point } from "../shared/types";
@@ -15,7 +16,7 @@ import { button, choice, LENGTH, labelled, numberInput, readNumber } from "./fie
 import { framed, Overlay } from "./overlay";
 import { nearest } from "./picking";
 import { calibrationWarning, upload } from "./uploads";
-import { parseNumber, sizeText } from "./words";
+import { sizeText } from "./words";
 
 const SHORTEST_SHARE = 0.02; // of the picture's width: over less, one pixel's error spoils the scale
 

@@ -23,10 +23,3 @@ export const squareMetres = (value: number): string => gettext("%(area)s m²", {
 export function sizeText(width: number, depth: number): string {
   return gettext("%(width)s × %(depth)s m", { width: numbers.format(width), depth: numbers.format(depth) });
 }
-
-/** NaN unless it is a number. Takes a decimal comma and full-width digits, but not "1,200", which may mean either. */
-export function parseNumber(text: string): number {
-  const plain = text.normalize("NFKC").trim().replace("−", "-").replace("。", ".");
-  if (/^[-+]?[1-9]\d{0,2},\d{3}$/.test(plain)) return Number.NaN;
-  return /^[-+]?(\d+[.,]?\d*|[.,]\d+)$/.test(plain) ? Number(plain.replace(",", ".")) : Number.NaN;
-}

@@ -3,6 +3,7 @@
 import { api, errorText, workshopApi } from "../shared/api";
 import { el, find, icon, toast } from "../shared/dom";
 import { gettext } from "../shared/i18n";
+import { toSend } from "../shared/numbers";
 import { describe } from "./descriptions";
 import { pageLink } from "./links";
 import { update } from "./rows";
@@ -47,7 +48,7 @@ class LimitForm {
 
   private async save(): Promise<void> {
     const button = find("button", HTMLButtonElement, this.form);
-    const max_people = this.input.value === "" ? null : this.input.valueAsNumber;
+    const max_people = toSend(this.input.value);
     button.classList.add("busy");
     try {
       await api(workshopApi(`zones/${this.zone}/limits/`), { method: "PATCH", body: { max_people } });

@@ -1,5 +1,6 @@
 /** The table in which a PLC's register map is edited. The server checks it as a whole. */
 
+import { numberInput, readNumber } from "../editor/fields";
 import { append, areasOf, formatsOf, meanings, mend, type Row, reference, subjects, USUAL } from "../equipment/rows";
 import { el, fill, find, icon } from "../shared/dom";
 import { gettext } from "../shared/i18n";
@@ -34,9 +35,9 @@ function choice(row: Row, name: "signal" | "subject" | "area" | "format", label:
 }
 
 function count(row: Row, name: "address" | "characters" | "number", label: string, max: number, after = () => {}) {
-  const input = el("input", { type: "number", min: 0, max, required: true, value: row[name], "aria-label": label });
+  const input = numberInput({ inputmode: "numeric", required: "", value: String(row[name]), "aria-label": label });
   input.addEventListener("input", () => {
-    row[name] = input.valueAsNumber;
+    row[name] = readNumber(input, { min: 0, max, whole: true }) ?? row[name];
     after();
   });
   return input;

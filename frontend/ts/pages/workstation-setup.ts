@@ -2,7 +2,8 @@ import { notice } from "../cameras/notices";
 import { update } from "../map/rows";
 import { el, find } from "../shared/dom";
 import { gettext } from "../shared/i18n";
-import { type Region, typed } from "../workstations/facts";
+import { typed } from "../shared/numbers";
+import type { Region } from "../workstations/facts";
 import { watchStatuses } from "../workstations/statuses";
 import { followPresent, framed, type Present, StationView } from "../workstations/view";
 

@@ -4,6 +4,7 @@ import uPlot from "uplot";
 import { axis } from "../reports/charts";
 import { find } from "../shared/dom";
 import { gettext } from "../shared/i18n";
+import { parseNumber } from "../shared/numbers";
 import { colour } from "../shared/theme";
 import { draw, line, percent, shareAxis } from "./charts";
 
@@ -15,7 +16,7 @@ interface Point {
 
 export function chartTradeOff(box: HTMLElement, curve: Point[]): void {
   const [field, words] = [find("[name=max_anomaly]", HTMLInputElement), find("#trade-off-choice", HTMLElement)];
-  const chosen = () => Number(field.value.replace(",", "."));
+  const chosen = () => parseNumber(field.value);
   const lastUseful = curve.find((point) => point.good_reviewed === 0)?.max_anomaly ?? 1;
   const firstEscape = curve.find((point) => point.defects_passed)?.max_anomaly ?? 1;
   const widest = Math.max(lastUseful, firstEscape, chosen() || 0, 1) * 1.3;

@@ -39,10 +39,3 @@ export function tinted<T extends HTMLElement | SVGElement>(element: T, name: str
 
 export const tenths = (value: number): string =>
   value.toLocaleString(language, { minimumFractionDigits: 1, maximumFractionDigits: 1, useGrouping: false });
-
-/** A number as people type it, with a decimal point or comma; NaN when it is none, and null when empty. */
-export function typed(text: string): number | null {
-  const plain = text.normalize("NFKC").trim();
-  if (!plain) return null;
-  return /^\d*[.,]?\d+$/.test(plain) && !/^[1-9]\d{0,2},\d{3}$/.test(plain) ? Number(plain.replace(",", ".")) : NaN;
-}

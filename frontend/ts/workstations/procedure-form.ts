@@ -4,7 +4,8 @@ import { notice } from "../cameras/notices";
 import { api, errorText } from "../shared/api";
 import { el, fill, find, icon, toast } from "../shared/dom";
 import { gettext } from "../shared/i18n";
-import { facts, type Recogniser, stationApi, tinted, typed } from "./facts";
+import { typed } from "../shared/numbers";
+import { facts, type Recogniser, stationApi, tinted } from "./facts";
 
 interface Step {
   action: string;

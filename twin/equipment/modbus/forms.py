@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from twin.number_fields import Decimal
 from twin.outbox.channels.forms import HostField
 
 
@@ -19,7 +20,7 @@ class ConnectionForm(forms.Form):
         choices=[("big", _("High word first")), ("little", _("Low word first"))],
         initial="big",
     )
-    timeout_s = forms.FloatField(
+    timeout_s = Decimal(
         label=_("Time-out (s)"),
         min_value=0.1,
         max_value=10,
