@@ -12,6 +12,7 @@ from vision.errors import InputError
 
 MB = 2**20
 UTF8_FLAG, ENCRYPTED_FLAG = 0x800, 0x1
+LITTER = frozenset({"__MACOSX", "Thumbs.db", "desktop.ini", "$RECYCLE.BIN", "@eaDir", "#recycle"})
 
 
 @dataclass(frozen=True)
@@ -77,12 +78,16 @@ def unpack_zip(file: Path | IO[bytes], name: str, folder: Path, limits: ZipLimit
                 raise InputError("%(file)s: %(cause)s", file=member.name, cause=error.strerror) from error
 
 
+def is_litter(name: str) -> bool:
+    """A hidden file or folder, or one that macOS, Windows or a file server leaves among people's own."""
+    return name.startswith(".") or name in LITTER
+
+
 def _path_of(entry: ZipInfo) -> str:
     name = entry.filename if entry.flag_bits & UTF8_FLAG else _unmarked(entry.filename)
     name = name.replace("\\", "/")
     parts = [part for part in PurePosixPath(name.lstrip("/")).parts if part != ".."]
-    hidden = any(part.startswith(".") or part in ("__MACOSX", "Thumbs.db", "desktop.ini") for part in parts)
-    return "" if hidden or name.endswith("/") else "/".join(parts)
+    return "" if any(map(is_litter, parts)) or name.endswith("/") else "/".join(parts)
 
 
 def _unmarked(name: str) -> str:

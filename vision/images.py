@@ -1,51 +1,80 @@
 """Picture files."""
 
 import re
-import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
 import numpy as np
 import PIL.Image
+import PIL.ImageOps
+from pillow_heif import register_heif_opener
 
+from vision.archives import is_litter
 from vision.arrays import Image
 from vision.errors import InputError
 
-IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"})
+IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".heif"})
+IMAGE_FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "HEIF")
+DECODING_ERRORS = (OSError, ValueError, SyntaxError, EOFError, TypeError, RuntimeError)
 EXIF_ORIENTATION = 0x0112
+TWELVE_BITS = 4096
+
+register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 
 def read_image(path: Path) -> Image:
-    """The picture as it is shown, that is, turned by its EXIF orientation."""
-    try:
-        image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)
-    except OSError as error:
-        raise InputError("%(file)s: %(cause)s", file=path, cause=error.strerror) from error
-    except cv2.error:
-        image = None
-    if image is None:
-        raise InputError("%(file)s: not a picture, or a damaged one", file=path)
-    return image
+    """The picture as it is shown."""
+    with _opened(path) as picture:
+        return upright_bgr(picture, str(path))
+
+
+def upright_bgr(picture: PIL.Image.Image, name: str) -> Image:
+    """Turned by its EXIF orientation, in 8 bits. An alpha channel is dropped, so it hides nothing."""
+    if picture.mode in {"I", "F"}:
+        raise InputError("%(file)s: its pixels must be whole numbers of 8 or 16 bits", file=name)
+    PIL.ImageOps.exif_transpose(picture, in_place=True)
+    if picture.mode.startswith("I;16"):
+        levels = np.asarray(picture).astype(np.uint16)
+        white = TWELVE_BITS - 1 if levels.max() < TWELVE_BITS else 65535  # cameras put 12 bits in a 16-bit file
+        return cv2.cvtColor(cv2.convertScaleAbs(levels, alpha=255 / white), cv2.COLOR_GRAY2BGR)
+    if picture.mode == "L":
+        return cv2.cvtColor(np.asarray(picture), cv2.COLOR_GRAY2BGR)
+    return cv2.cvtColor(np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB")), cv2.COLOR_RGB2BGR)
+
+
+def picture_header(path: Path) -> tuple[tuple[int, int], int]:
+    """Its width and height as it is shown, and its EXIF orientation, without decoding it."""
+    with _opened(path) as file:
+        orientation = file.getexif().get(EXIF_ORIENTATION, 1)
+        turned = file.format != "TIFF" and orientation in (5, 6, 7, 8)  # Pillow has already turned a TIFF's size
+        return (file.height, file.width) if turned else file.size, orientation
 
 
 def picture_size(path: Path) -> tuple[int, int]:
-    """Its width and height as it is shown, without decoding it."""
+    return picture_header(path)[0]
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[PIL.Image.Image]:
     try:
-        with warnings.catch_warnings(action="ignore"), PIL.Image.open(path) as file:
-            # Pillow has already turned a TIFF's size.
-            turned = file.format != "TIFF" and file.getexif().get(EXIF_ORIENTATION) in (5, 6, 7, 8)
-            return (file.height, file.width) if turned else file.size
-    except (OSError, SyntaxError, ValueError, PIL.Image.DecompressionBombError) as error:
+        with path.open("rb") as file, PIL.Image.open(file, formats=IMAGE_FORMATS) as picture:
+            yield picture
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError("%(file)s: %(cause)s", file=path, cause=error.strerror) from error
+    except (*DECODING_ERRORS, PIL.Image.DecompressionBombError) as error:
         raise InputError("%(file)s: not a picture, or a damaged one", file=path) from error
 
 
 def find_files(folder: Path, suffixes: frozenset[str] | set[str]) -> list[Path]:
-    """Files at any depth, with ``frame-9`` before ``frame-10``; hidden ones, as macOS leaves in ZIPs, are left out."""
+    """Files at any depth, with ``frame-9`` before ``frame-10``, less hidden ones and what systems leave about."""
     found = (
         path
         for path in folder.rglob("*")
-        if path.suffix.lower() in suffixes and not path.name.startswith(".") and path.is_file()
+        if path.suffix.lower() in suffixes
+        and not any(map(is_litter, path.relative_to(folder).parts))
+        and path.is_file()
     )
     return sorted(found, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path)))
 

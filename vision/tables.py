@@ -5,8 +5,9 @@ import io
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TypeAlias
 
@@ -24,20 +25,37 @@ MAX_CELLS = 20_000_000  # a sheet is held as a full rectangle, so one stray cell
 WORKBOOK_LIMITS = ZipLimits(files=2000, file_mb=300, total_mb=300)
 HEADER_WITHIN = 30
 ZIP_START, OLD_EXCEL_START = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+EITHER = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}")
+GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
+DECIMAL_COMMA = re.compile(r"-?\d[\d. ]*,\d+")
 
 
 @dataclass(frozen=True)
 class Row:
     line: int
     cells: Mapping[str, str]
+    decimal_comma: bool = False  # some number of the table leaves no doubt of it
 
     def text(self, column: str) -> str:
         return self.cells.get(column, "")
 
     def number(self, column: str) -> float:
-        """With a decimal point or a decimal comma."""
+        """With a decimal point or a decimal comma, and with or without a mark between the thousands."""
+        text = re.sub(
+            r"(?<=\d)[ '](?=\d{3})", "", unicodedata.normalize("NFKC", self.text(column)).replace("\u2212", "-")
+        )
+        if (either := EITHER.fullmatch(text)) and (either[1] == ",") != self.decimal_comma:
+            raise InputError(
+                "Line %(line)s: “%(value)s” under “%(column)s” could mean two numbers."
+                " Write thousands without a mark, and decimals with a point throughout.",
+                line=self.line,
+                value=text,
+                column=column,
+            )
+        if grouped := GROUPED.fullmatch(text):
+            text = text.replace(grouped[1], "")
         try:
-            number = float(self.text(column).replace(",", ".").replace("\u2212", "-"))
+            number = float(text.replace(",", "."))
         except ValueError:
             number = math.nan
         if not math.isfinite(number):
@@ -61,7 +79,7 @@ def read_table(data: bytes, columns: Columns, required: Collection[str]) -> list
             if set(required) <= set(header):
                 for name in {name for name in header if name and header.count(name) > 1}:
                     raise InputError("Line %(line)s has two columns for “%(column)s”.", line=line, column=name)
-                return list(_rows(lines, header))
+                return _with_decimal_mark(list(_rows(lines, header)))
     raise InputError("There is no heading row with the columns %(columns)s.", columns=", ".join(required))
 
 
@@ -75,6 +93,12 @@ def _rows(lines: Cells, header: list[str | None]) -> Iterable[Row]:
             if (count := count + 1) > MAX_ROWS:
                 raise InputError("The table has more than %(limit)s rows.", limit=MAX_ROWS)
             yield row
+
+
+def _with_decimal_mark(rows: list[Row]) -> list[Row]:
+    texts = (text for row in rows for text in row.cells.values())
+    comma = any(DECIMAL_COMMA.fullmatch(text) and not EITHER.fullmatch(text) for text in texts)
+    return [replace(row, decimal_comma=True) for row in rows] if comma else rows
 
 
 def _splittings(data: bytes) -> Iterator[Cells]:
@@ -119,7 +143,7 @@ def _check_extent(data: bytes) -> None:
 
 def _heading(text: str) -> str:
     """“Start (s)” and “start” are one heading."""
-    return re.sub(r"[(（\[][^,;\t|]*|[^\w,;\t|]|_", "", text.casefold())
+    return re.sub(r"[(\[【][^,;\t|]*|[^\w,;\t|]|_", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def _text(cell: object) -> str:

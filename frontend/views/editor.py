@@ -7,7 +7,7 @@ from twin.accounts.roles import Role
 from twin.drawings.blank import is_blank
 from twin.layout.plans import workshop_or_404
 
-PLAN_FILES = ".dxf,.pdf,.png,.jpg,.jpeg,.webp,.tif,.tiff,.bmp,.gif,.avif"
+PLAN_FILES = ".dxf,.pdf,.png,.jpg,.jpeg,.jfif,.heic,.heif,.webp,.tif,.tiff,.bmp,.gif,.avif"
 
 
 @requires(Role.SAFETY)

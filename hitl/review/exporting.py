@@ -51,4 +51,4 @@ def export_zip(slot: Slot, samples: Iterable[Sample], form: str) -> Iterator[byt
 
 
 def _word(row: Sample) -> str:
-    return slugify(PurePosixPath(row.name).stem or row.camera)[:60] or "sample"
+    return slugify(PurePosixPath(row.name).stem or row.camera, allow_unicode=True)[:60] or "sample"

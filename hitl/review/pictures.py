@@ -36,11 +36,11 @@ def prepare(source: bytes | Image, name: str = "", *, lossless: bool = False) ->
     if isinstance(source, bytes):
         image = decode_picture(source, name, min_side_px=1)
         with PIL.Image.open(io.BytesIO(source)) as header:
-            suffix = SHOWN_AS_IT_IS.get("JPEG" if header.format == "MPO" else header.format or "")
+            form = "JPEG" if header.format == "MPO" else header.format or ""
             plain = header.mode in ("L", "RGB") and header.getexif().get(EXIF_ORIENTATION, 1) == 1
-        if suffix and plain:
+        if plain and (suffix := SHOWN_AS_IT_IS.get(form)):
             return Picture(source, suffix, (image.shape[1], image.shape[0]), fingerprint(image))
-        lossless = suffix != ".jpg"
+        lossless = form not in ("JPEG", "HEIF")
     else:
         image = source
     suffix = ".png" if lossless else ".jpg"

@@ -7,7 +7,7 @@ from typing import IO
 
 from django.db import transaction
 from django.utils import timezone
-from PIL import Image, ImageOps
+from PIL import Image
 
 from twin.cameras.edges import edge_of
 from twin.cameras.models import Still
@@ -15,6 +15,7 @@ from twin.layout.models import CameraLink
 from twin.live.cameras import Picture, latest_picture
 from twin.plan.cameras import Camera
 from vision.errors import InputError
+from vision.images import DECODING_ERRORS, IMAGE_FORMATS, upright_bgr
 from vision.video.addresses import PROTOCOLS, is_recording, scheme_of
 from vision.video.sources import Probe, probe
 
@@ -57,13 +58,13 @@ def take_still(camera: Camera, link: CameraLink) -> Still:
 
 def upload_still(camera: Camera, link: CameraLink, file: IO[bytes]) -> Still:
     try:
-        photo = Image.open(file, formats=["JPEG", "PNG", "BMP", "WEBP"])
+        photo = Image.open(file, formats=IMAGE_FORMATS)
         if photo.width * photo.height > MOST_PIXELS:
             raise Image.DecompressionBombError
-        upright = ImageOps.exif_transpose(photo).convert("RGB")
+        upright = Image.fromarray(upright_bgr(photo, getattr(file, "name", ""))[..., ::-1])
     except Image.DecompressionBombError:
         raise InputError("The picture has more than %(limit)s million pixels.", limit=MOST_PIXELS // 10**6) from None
-    except (OSError, SyntaxError, ValueError):
+    except DECODING_ERRORS:
         raise InputError("The file is not a JPEG, PNG, BMP or WebP picture, or it is damaged.") from None
     return _store(link, _jpeg(upright), _full_size(camera, upright.size))
 

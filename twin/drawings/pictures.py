@@ -11,9 +11,10 @@ from PIL import Image, ImageOps
 
 from vision.arrays import Floats
 from vision.errors import InputError
+from vision.images import DECODING_ERRORS, IMAGE_FORMATS
 
 LONGEST_SIDE_PX = 4096
-FORMATS = ["PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF", "AVIF"]
+FORMATS = (*IMAGE_FORMATS, "GIF", "AVIF")
 LINE_GREY = 128
 
 
@@ -28,7 +29,7 @@ def read_picture(data: bytes, page: int = 1, quarter_turns: int = 0) -> Picture:
     image, pages = _pdf_page(data, page) if b"%PDF-" in data[:1024] else _image_page(data, page)
     image = image.rotate(-90 * quarter_turns, expand=True)
     encoded = io.BytesIO()
-    if data.startswith(b"\xff\xd8"):
+    if data.startswith(b"\xff\xd8") or data[4:8] == b"ftyp":  # a photo
         image.save(encoded, "JPEG", quality=90)
     else:
         image.save(encoded, "PNG", compress_level=3)
@@ -74,7 +75,7 @@ def _image_page(data: bytes, number: int) -> tuple[Image.Image, int]:
         image = image.convert("RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB")
     except Image.DecompressionBombError:
         raise InputError("The picture has more than %(limit)s million pixels. Save it smaller.", limit=178) from None
-    except (OSError, SyntaxError, ValueError):
+    except DECODING_ERRORS:
         raise InputError("This is not a DXF, PDF, PNG, JPEG, TIFF or WebP file, or it is damaged.") from None
     image.thumbnail((LONGEST_SIDE_PX, LONGEST_SIDE_PX))
     if image.mode == "RGBA":

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -14,9 +15,9 @@ from vision.actions.traces import JOINTS_FPS, JOINTS_SUFFIX, joints_rate, read_a
 from vision.errors import InputError
 from vision.images import find_files
 from vision.tables import Row, read_table
-from vision.video.addresses import VIDEO_SUFFIXES
+from vision.video.addresses import VIDEO_FILE_SUFFIXES
 
-RECORDING_SUFFIXES = VIDEO_SUFFIXES | {JOINTS_SUFFIX}
+RECORDING_SUFFIXES = VIDEO_FILE_SUFFIXES | {JOINTS_SUFFIX}
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls"}
 COLUMNS = {
     "file": ("file name", "video", "clip", "文件"),
@@ -67,18 +68,23 @@ def _listed_clips(table: Path, fps: float) -> list[Clip]:
     by_name = defaultdict(list)
     for path in find_files(table.parent, RECORDING_SUFFIXES):
         for name in (path.name, path.stem):
-            by_name[name.casefold()].append(path)
+            by_name[_folded(name)].append(path)
     spellings = dict.fromkeys(IDLE_NAMES, IDLE)
     marked: dict[Path, list[tuple[Segment, Row]]] = defaultdict(list)
     for row in rows:
         path = _named_file(row, table.parent, by_name)
         if not 0 < len(action := " ".join(row.text("action").split())) <= MAX_NAME:
             raise InputError("Line %(line)s: name the action, in up to %(most)s letters.", line=row.line, most=MAX_NAME)
-        segment = Segment(_seconds(row, "start"), _seconds(row, "end"), spellings.setdefault(action.casefold(), action))
+        segment = Segment(_seconds(row, "start"), _seconds(row, "end"), spellings.setdefault(_folded(action), action))
         if not 0 <= segment.start < segment.end:
             raise InputError("Line %(line)s: a segment starts at zero or later, and ends after that.", line=row.line)
         marked[path].append((segment, row))
     return [_clip(path, sorted(pairs, key=lambda pair: pair[0].start), fps) for path, pairs in marked.items()]
+
+
+def _folded(text: str) -> str:
+    """One spelling for any case, for full-width letters and digits, and for the split accents of macOS."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def _named_file(row: Row, folder: Path, by_name: dict[str, list[Path]]) -> Path:
@@ -86,7 +92,7 @@ def _named_file(row: Row, folder: Path, by_name: dict[str, list[Path]]) -> Path:
     name = row.text("file").replace("\\", "/")[:MAX_PATH]
     if os.path.isfile(named := folder / name):  # noqa: PTH113 - Path.is_file raises on an overlong name
         return named
-    if not (paths := by_name.get(named.name.casefold())):
+    if not (paths := by_name.get(_folded(named.name))):
         raise InputError("Line %(line)s: there is no file “%(name)s”.", line=row.line, name=name)
     if len(paths) > 1:
         raise InputError("Line %(line)s: “%(name)s” is in several folders. Give its path.", line=row.line, name=name)
@@ -95,7 +101,7 @@ def _named_file(row: Row, folder: Path, by_name: dict[str, list[Path]]) -> Path:
 
 def _seconds(row: Row, column: str) -> float:
     """Seconds, or a time as a player shows it."""
-    if clock := re.fullmatch(r"(?:(\d{1,3}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)", row.text(column)):
+    if clock := re.fullmatch(r"(?:(\d{1,3}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)", _folded(row.text(column))):
         return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + float(clock[3].replace(",", "."))
     return row.number(column)
 
@@ -106,7 +112,7 @@ def _clip(path: Path, marked: list[tuple[Segment, Row]], fps: float) -> Clip:
             raise InputError(
                 "The segments of lines %(first)s and %(second)s overlap.", first=row.line, second=other.line
             )
-    subject = next((row.text("subject").casefold() for _, row in marked if row.text("subject")), "")
+    subject = next((_folded(row.text("subject")) for _, row in marked if row.text("subject")), "")
     return Clip(path, tuple(dict.fromkeys(segment for segment, _ in marked)), subject, fps=fps)
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from vision.archives import is_litter
 from vision.edge.inspection_spool import Stamp
 from vision.errors import InputError
 from vision.images import IMAGE_SUFFIXES
@@ -67,7 +68,7 @@ class WatchedFolder:
         """Hidden files and folders are where copying tools keep what they have not finished."""
         with suppress(OSError), os.scandir(self.root / below) as entries:
             for entry in entries:
-                if entry.name.startswith("."):
+                if is_litter(entry.name):
                     continue
                 with suppress(OSError):  # it may go at any moment
                     if entry.is_dir(follow_symlinks=False):

@@ -63,7 +63,7 @@ def _from_folders(folder: Path) -> list[Example]:
     examples = []
     for path in find_pictures(folder):
         parts = path.relative_to(folder).parts[:-1]
-        if any(part.casefold() in MASK_FOLDERS or part.startswith(".") for part in parts):
+        if any(part.casefold() in MASK_FOLDERS for part in parts):
             continue
         own_name = folder.resolve().name
         names = [GOOD] if _class_name(own_name) == GOOD else [part for part in parts if part.casefold() not in SPLITS]

@@ -3,32 +3,28 @@
 import io
 from pathlib import Path
 
-import cv2
-import numpy as np
 from PIL import Image as Pillow
-from PIL import ImageOps, ImageSequence
+from PIL import ImageSequence
 
 from vision.arrays import Image
 from vision.errors import InputError
+from vision.images import DECODING_ERRORS, IMAGE_FORMATS, upright_bgr
 
-FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
 MAX_BYTES = 256 * 2**20
 MAX_PIXELS = 80_000_000
 MIN_SIDE_PX = 32
-TWELVE_BITS = 4096
 
 
 def decode_picture(data: bytes, name: str, min_side_px: int = MIN_SIDE_PX) -> Image:
     """The picture as it is shown, in 8-bit BGR."""
     check_bytes(len(data), name)
     try:
-        with Pillow.open(io.BytesIO(data), formats=FORMATS) as picture:
+        with Pillow.open(io.BytesIO(data), formats=IMAGE_FORMATS) as picture:
             _check_header(picture, name, min_side_px)
-            ImageOps.exif_transpose(picture, in_place=True)
-            return _bgr(picture, name)
+            return upright_bgr(picture, name)
     except Pillow.DecompressionBombError:
         raise _too_many_pixels(name) from None
-    except (OSError, ValueError, SyntaxError, EOFError, TypeError) as error:
+    except DECODING_ERRORS as error:
         raise InputError("%(file)s: not a JPEG, PNG, BMP or TIFF picture, or a damaged one", file=name) from error
 
 
@@ -64,15 +60,3 @@ def _check_header(picture: Pillow.Image, name: str, min_side_px: int) -> None:
         if any(page.tell() and page.width * page.height >= size[0] * size[1] / 2 for page in pages):
             raise InputError("%(file)s: holds several pages; save each as its own picture", file=name)
         picture.seek(0)
-
-
-def _bgr(picture: Pillow.Image, name: str) -> Image:
-    if picture.mode in {"I", "F"}:
-        raise InputError("%(file)s: its pixels must be whole numbers of 8 or 16 bits", file=name)
-    if picture.mode.startswith("I;16"):
-        levels = np.asarray(picture).astype(np.uint16)
-        white = TWELVE_BITS - 1 if levels.max() < TWELVE_BITS else 65535  # cameras put 12 bits in a 16-bit file
-        return cv2.cvtColor(cv2.convertScaleAbs(levels, alpha=255 / white), cv2.COLOR_GRAY2BGR)
-    if picture.mode == "L":
-        return cv2.cvtColor(np.asarray(picture), cv2.COLOR_GRAY2BGR)
-    return cv2.cvtColor(np.asarray(picture.convert("RGB")), cv2.COLOR_RGB2BGR)

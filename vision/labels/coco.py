@@ -15,6 +15,7 @@ from vision.arrays import Floats
 from vision.errors import InputError
 from vision.images import find_files, picture_size
 from vision.labels.dataset import Dataset, Files, NamedBox, PictureIndex, Sample, collect, names_held_out_split
+from vision.labels.frames import as_shown
 from vision.labels.masks import bounding_box, joined, trace
 
 MOST_MASK_PIXELS = 80_000_000
@@ -28,17 +29,25 @@ def read_coco(root: Path, index: PictureIndex) -> Dataset | None:
             document = json.loads(file.read_bytes())
             if not (isinstance(document, dict) and {"images", "annotations", "categories"} <= document.keys()):
                 continue
-            names = {str(category["id"]): str(category["name"]) for category in document["categories"]}
+            names = {str(category["id"]): _name(category) for category in document["categories"]}
             boxes = _boxes_by_picture(document["annotations"], names)
             for image in document["images"]:
                 path = index.require(image["file_name"], file)
-                pictures.setdefault(path, (path, boxes[str(image["id"])], names_held_out_split(file, root)))
+                declared_wh = (float(image.get("width") or 0), float(image.get("height") or 0))
+                shown = as_shown(boxes[str(image["id"])], declared_wh, path, file)
+                pictures.setdefault(path, (path, shown, names_held_out_split(file, root)))
         except KeyError as error:
             raise InputError("%(file)s: %(name)s is missing", file=file, name=error) from error
         except (AttributeError, OverflowError, RuntimeError, TypeError, ValueError) as error:
             raise InputError("%(file)s: not valid COCO labels (%(cause)s)", file=file, cause=error) from error
         classes += names.values()
     return collect(pictures.values(), classes) if pictures else None
+
+
+def _name(category: dict[str, Any]) -> str:
+    if category["name"] is None or not (name := str(category["name"]).strip()):
+        raise KeyError("name")
+    return name
 
 
 def _boxes_by_picture(annotations: list[dict[str, Any]], names: dict[str, str]) -> dict[str, list[NamedBox]]:

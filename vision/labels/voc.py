@@ -22,6 +22,7 @@ from vision.labels.dataset import (
     lines_of,
     names_held_out_split,
 )
+from vision.labels.frames import as_shown
 from vision.labels.masks import bounding_box, class_mask, joined, trace
 
 SIDES = ("xmin", "ymin", "xmax", "ymax")
@@ -34,13 +35,15 @@ def read_voc(root: Path, index: PictureIndex) -> Dataset | None:
         try:
             annotation = ElementTree.fromstring(file.read_bytes())
             boxes = _objects(annotation, file.parent.parent / "SegmentationObject" / f"{file.stem}.png")
-        except (ParseError, ValueError) as error:
+            declared_wh = (_side(annotation, "width"), _side(annotation, "height"))
+        except (LookupError, ParseError, ValueError) as error:
             raise InputError("%(file)s: not valid VOC labels (%(cause)s)", file=file, cause=error) from error
         if annotation.tag == "annotation":
             # Pictures get renamed together with their XML files, whose <filename> then goes stale.
             path = index.find(f"{file.stem}.jpg", file) or index.require(
                 annotation.findtext("filename") or file.stem, file
             )
+            boxes = as_shown(boxes, declared_wh, path, file)
             pictures.append((path, boxes, file.stem in held_out or names_held_out_split(file.parent / "x", root)))
     names = [*_label_map(root), *sorted({box[0] for _, boxes, _ in pictures for box in boxes})]
     return collect(pictures, names) if pictures else None
@@ -100,6 +103,10 @@ def _label_map(root: Path) -> dict[str, Colour]:
                     raise InputError("%(file)s, line %(line)s: expected name:red,green,blue::", file=file, line=number)
                 colours[name] = tuple(map(int, rgb.split(","))) if rgb else ()
     return {name: rgb for name, rgb in colours.items() if rgb != (0, 0, 0)}
+
+
+def _side(annotation: Element, name: str) -> float:
+    return float(annotation.findtext(f"size/{name}", "").strip() or 0)
 
 
 def _objects(annotation: Element, mask_file: Path) -> list[NamedBox]:

@@ -67,7 +67,7 @@ def _boxes(file: Path, picture: Path, names: dict[int, str]) -> list[NamedBox]:
         if not line:
             continue
         try:
-            class_id, *values = map(float, line.split())
+            class_id, *values = map(float, line.replace(",", ".").split())
             if len(values) in {4, 5}:  # a fifth is a tool's confidence
                 centre, sides = np.reshape(values[:4], (2, 2))
                 outline = np.array([centre - sides / 2, centre + sides / 2])

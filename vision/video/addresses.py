@@ -17,6 +17,19 @@ PROTOCOLS = {
     "srt": "srt",
 }
 VIDEO_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".mkv", ".avi", ".webm", ".wmv", ".mpg", ".mpeg"})
+# On a web server most of these are live streams, so only files on disk are known by them.
+VIDEO_FILE_SUFFIXES = VIDEO_SUFFIXES | {
+    ".3gp",
+    ".ts",
+    ".mts",
+    ".m2ts",
+    ".flv",
+    ".asf",
+    ".dav",
+    ".h264",
+    ".h265",
+    ".hevc",
+}
 HIDDEN = "***"
 
 

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from vision.errors import InputError
+from vision.images import read_image
 from vision.labels.coco import write_coco
 from vision.labels.reader import read_labels
 
@@ -36,6 +37,8 @@ def folder_with(tmp_path, files):
         {"annotations/train.json": "\ufeff" + json.dumps(COCO)},
         {"a.json": json.dumps(COCO).replace('"image_id": 7', '"iscrowd": "0", "image_id": "7"')},
         {"Annotations/工人.xml": VOC},
+        {"a.json": json.dumps(COCO).replace("person", " person ")},
+        {"labels/工人.txt": "0 0,2 0,3 0,2 0,4"},
         {"labels/工人.txt": "1 0.2 0.3 0.2 0.4\n0 0.5 0.5 0.1 0.1", "data.yaml": "names: [helmet, person]"},
         {"labels/工人.txt": "\ufeff\r\n0\t0.2  0.3 0.2 0.4 \r\n\r\n"},
         {"labels/工人.txt": "0 0.1 0.1 0.3 0.1 0.3 0.5 0.1 0.5", "classes.txt": "worker\r\n"},
@@ -83,3 +86,27 @@ def test_written_labels_read_back(tmp_path_factory):
 @pytest.mark.parametrize("name", ["coco_instances", "voc_dataset1", "yolo_dataset"])
 def test_sets_written_by_another_tool_are_read(data, name):
     assert sum(len(sample.xyxy) for sample in read_labels(data / "formats" / "labels" / name).samples) >= 2
+
+
+def labelled_at(form, width, height):
+    if form == "voc":
+        size = f"<size><width>{width}</width><height>{height}</height></size>"
+        return {"Annotations/工人.xml": VOC.replace("<object>", size + "<object>")}
+    return {"a.json": json.dumps(COCO | {"images": [COCO["images"][0] | {"width": width, "height": height}]})}
+
+
+@pytest.mark.parametrize(("form", "orientation"), [("coco", 5), ("coco", 6), ("voc", 7), ("voc", 8)])
+def test_boxes_drawn_on_a_photo_that_lay_on_its_side_are_turned_with_it(tmp_path, form, orientation):
+    folder_with(tmp_path, labelled_at(form, 200, 100))
+    pixels, exif = np.zeros((100, 200), np.uint8), Image.Exif()
+    pixels[10:50, 20:60], exif[0x0112] = 255, orientation
+    Image.fromarray(pixels).save(tmp_path / "images" / "工人.jpg", exif=exif)
+    (sample,) = read_labels(tmp_path).people().samples
+    x, y, width, height = cv2.boundingRect((read_image(sample.path)[..., 0] > 128).astype(np.uint8))
+    assert sample.xyxy.tolist() == [[x, y, x + width, y + height]]
+
+
+@pytest.mark.parametrize("form", ["coco", "voc"])
+def test_labels_for_a_picture_of_another_size_are_refused(tmp_path, form):
+    with pytest.raises(InputError, match="are for 400 × 200 pixels, but the picture has 200 × 100"):
+        read_labels(folder_with(tmp_path, labelled_at(form, 400, 200)))
