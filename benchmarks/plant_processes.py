@@ -91,17 +91,25 @@ class Relay:
         self._listener = socket.create_server(("127.0.0.1", port))
         self._open: set[socket.socket] = set()
         self._is_cut = False
+        self._flowing = threading.Event()
+        self._flowing.set()
         _in_thread(self._accept)
 
     def cut(self) -> None:
         self._is_cut = True
         _hang_up(*self._open.copy())
 
+    def stall(self) -> None:
+        """As a pulled cable does: it refuses nothing, and delivers late."""
+        self._flowing.clear()
+
     def mend(self) -> None:
         self._is_cut = False
+        self._flowing.set()
 
     def close(self) -> None:
         self.cut()
+        self._flowing.set()
         _hang_up(self._listener)
         self._listener.close()
 
@@ -112,22 +120,23 @@ class Relay:
 
     def _connect(self, near: socket.socket) -> None:
         with near:
+            self._flowing.wait()
             for port in () if self._is_cut else self._targets:
                 with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)) as far:
                     self._open.add(near)
-                    back = _in_thread(_pump, far, near)
-                    _pump(near, far)
+                    back = _in_thread(self._pump, far, near)
+                    self._pump(near, far)
                     back.join()
                     self._open.discard(near)
                     return
 
-
-def _pump(source: socket.socket, sink: socket.socket) -> None:
-    with suppress(OSError):
-        sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        while data := source.recv(2**16):
-            sink.sendall(data)
-    _hang_up(source, sink)
+    def _pump(self, source: socket.socket, sink: socket.socket) -> None:
+        with suppress(OSError):
+            sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            while (data := source.recv(2**16)) and self._flowing.wait():
+                sink.sendall(data)
+        self._flowing.wait()
+        _hang_up(source, sink)
 
 
 def _hang_up(*sockets: socket.socket) -> None:

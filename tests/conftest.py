@@ -8,7 +8,7 @@ import pytest
 from django.conf import settings
 from django.db import connection
 
-from twin.live import cameras, snapshots
+from twin.live import cameras, sharing
 from workshop_twin.command import make_space_returnable
 
 pytest_plugins = [
@@ -53,8 +53,8 @@ def django_db_setup(django_db_setup, django_db_blocker):
 @pytest.fixture(autouse=True)
 def _nothing_left_from_another_test():
     yield
-    cameras._inboxes.clear()
-    snapshots._newest.clear()
+    cameras._clocks.clear()
+    sharing.store._entries.clear()
     shutil.rmtree(settings.MEDIA_ROOT, ignore_errors=True)
 
 

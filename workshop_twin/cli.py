@@ -31,11 +31,13 @@ usage: workshop-twin COMMAND [options]
 
 Run the twin
   serve             Everything on one machine; try `serve --demo`
+  web, engine       A plant's pages and its engines, as many as needed, on PostgreSQL and Redis
   edge              Watch cameras for a server on another machine
   worker, beat      Celery's processes, for training and other background jobs; `serve` runs them
   check_workers     Fail unless the workers are running, for health checks
 
 Manage it
+  migrate           Bring the database up to date; `serve`, `web` and `engine` do so as they start
   import_workshop   Add or update a workshop from its file
   export_workshop   Print a workshop's file
   create_token      Print a new API token

@@ -1,6 +1,9 @@
 """What every command shares: bad input ends in one line, never a traceback."""
 
+import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +12,12 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils.translation import gettext
-from filelock import FileLock
 
 from vision.errors import InputError
 from vision.home import make_home
+from workshop_twin.locks import one_at_a_time
+
+COLLECT_AFTER_OBJECTS = 5000
 
 
 class TwinCommand(BaseCommand):
@@ -48,18 +53,29 @@ class DatabaseCommand(TwinCommand):
     """A command that finds TWIN_HOME made and the database migrated, even on the first run."""
 
     def prepare(self) -> None:
-        home = make_home(settings.TWIN_HOME)
-        try:
-            with FileLock(home / "migrate.lock"):
-                if connection.vendor == "sqlite":
-                    Path(connection.settings_dict["NAME"]).touch(mode=0o600)  # in case others may enter the folder
-                executor = MigrationExecutor(connection)
-                if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                    if not executor.loader.applied_migrations:
-                        make_space_returnable()
-                    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-        except DatabaseError as error:
-            raise InputError("Cannot open the database: %(cause)s", cause=str(error)) from error
+        make_home(settings.TWIN_HOME)
+        with database_needed(), one_at_a_time("migrate"):
+            if connection.vendor == "sqlite":
+                Path(connection.settings_dict["NAME"]).touch(mode=0o600)  # in case others may enter the folder
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                if not executor.loader.applied_migrations:
+                    make_space_returnable()
+                call_command("migrate", verbosity=0, interactive=False)
+
+
+@contextmanager
+def database_needed() -> Iterator[None]:
+    try:
+        yield
+    except DatabaseError as error:
+        raise InputError("Cannot open the database: %(cause)s", cause=str(error)) from error
+
+
+def settle_in() -> None:
+    """For a process that has loaded all that it needs, and will run for long."""
+    gc.freeze()  # spares each full collection a walk through all the libraries, which would stall a tick
+    gc.set_threshold(COLLECT_AFTER_OBJECTS)
 
 
 def make_space_returnable() -> None:

@@ -138,13 +138,29 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 20,
     }
 else:
-    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+    DATABASES["default"]["ENGINE"] = "twin.live.postgresql"
+    DATABASES["default"]["OPTIONS"] = {
+        "connect_timeout": 5,
+        "keepalives_idle": 5,  # with the next two, a server that has vanished is given up in ten seconds
+        "keepalives_interval": 2,
+        "tcp_user_timeout": 10_000,
+        # A failed connection is soon given up, as its retries would back off for minutes. The next request tries anew.
+        "pool": {"min_size": 2, "max_size": 24, "timeout": 5, "reconnect_timeout": 1, "max_idle": 60},
+        **DATABASES["default"].get("OPTIONS", {}),
+    }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL: str = env.str("REDIS_URL", "")
+TWIN_LIVE_STORE = "twin.live.stores." + ("redis.RedisStore" if REDIS_URL else "memory.MemoryStore")
 CHANNEL_LAYERS = {
     # The pub/sub layer, because the core one drops idle sockets and raises when Redis restarts.
-    "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}}
+    "default": {
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {
+            "hosts": [{"address": REDIS_URL, "health_check_interval": 5}],
+            "prefix": f"twin{urlsplit(REDIS_URL).path.strip('/') or 0}",  # Redis's databases share their channels
+        },
+    }
     if REDIS_URL
     else {"BACKEND": "channels.layers.InMemoryChannelLayer"}
 }

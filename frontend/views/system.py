@@ -1,3 +1,4 @@
+import socket
 from importlib.metadata import version
 
 import psutil
@@ -30,6 +31,7 @@ def system(request: HttpRequest) -> HttpResponse:
         "now": read(),
         "version": version("workshop-twin"),
         "database": connection.display_name,
+        "machine": socket.gethostname(),
         "cores": usable_cores(),
         "load": psutil.getloadavg()[0],
         "memory": psutil.virtual_memory(),

@@ -2,32 +2,40 @@
 
 import time
 
-from twin.live.cameras import Picture, latest_picture
+from twin.live.cameras import Picture, camera_key, latest_picture
+from twin.live.sharing import Recent
 
 KEPT_S = 9.0
+MOST_KEPT = 20  # they are wound twice a second
+SHARED_FOR_S = 60.0
 NEIGHBOURS_APART_S = 0.9
 NEIGHBOURS_A_SIDE = 2
 
-# By workshop and camera, oldest first. Request threads read it, so a reel is replaced and never changed.
-_reels: dict[tuple[str, str], tuple[Picture, ...]] = {}
+_wound: dict[str, dict[str, tuple[Picture, ...]]] = {}  # by workshop and camera, oldest first; the engine's own
+_shared = Recent("reel", Picture, most=MOST_KEPT, keep_s=SHARED_FOR_S)  # the same, for requests
 
 
-def reel(workshop: str, camera: str, now: float | None = None) -> tuple[Picture, ...]:
-    """Only pictures that a healthy camera took, and that a detector searched."""
-    now = time.time() if now is None else now
-    pictures, newest = _reels.get((workshop, camera), ()), latest_picture(workshop, camera)
-    if newest and newest.status == "ok" and newest.searched and not (pictures and pictures[-1] is newest):
-        pictures = (*pictures, newest)
-    return tuple(picture for picture in pictures if abs(now - picture.time) <= KEPT_S)
+def reel(workshop: str, camera: str) -> tuple[Picture, ...]:
+    return _brought_up(tuple(_shared.read(camera_key(workshop, camera))), workshop, camera, time.time())
 
 
 def wind(workshop: str, cameras: list[str], now: float) -> dict[str, tuple[Picture, ...]]:
     """Take in these cameras' newest pictures, and let go of all others."""
-    reels = {camera: pictures for camera in cameras if (pictures := reel(workshop, camera, now))}
-    for key in [key for key in list(_reels) if key[0] == workshop and key[1] not in reels]:
-        _reels.pop(key, None)
-    _reels.update({(workshop, camera): pictures for camera, pictures in reels.items()})
+    before = _wound.get(workshop, {})
+    reels = {camera: new for camera in cameras if (new := _brought_up(before.get(camera, ()), workshop, camera, now))}
+    _wound[workshop] = reels
+    _shared.drop(camera_key(workshop, camera) for camera in before.keys() - reels.keys())
+    grown = [camera for camera, pictures in reels.items() if pictures[-1:] != before.get(camera, ())[-1:]]
+    _shared.push({camera_key(workshop, camera): reels[camera][-1:] for camera in grown})
     return reels
+
+
+def _brought_up(pictures: tuple[Picture, ...], workshop: str, camera: str, now: float) -> tuple[Picture, ...]:
+    """Only pictures that a healthy camera took, and that a detector searched."""
+    newest = latest_picture(workshop, camera)
+    if newest and newest.status == "ok" and newest.searched and pictures[-1:] != (newest,):
+        pictures = (*pictures, newest)
+    return tuple(picture for picture in pictures if abs(now - picture.time) <= KEPT_S)
 
 
 def neighbours(pictures: tuple[Picture, ...], of: Picture) -> list[tuple[float, bytes]]:

@@ -1,6 +1,5 @@
 """Keeping the cameras' pictures of an alarm: when it opened, and when it was at its worst."""
 
-from collections import deque
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -11,7 +10,8 @@ from twin.alarms.episodes import Episode
 from twin.alarms.models import Alarm, Evidence, Kind
 from twin.alarms.pictures import evidence_jpeg, people_in
 from twin.alarms.witnesses import place_of, witnesses
-from twin.live.cameras import Picture, latest_picture, want_pictures
+from twin.live.cameras import PICTURE_KEPT_S, Picture, latest_picture, want_pictures
+from twin.live.sharing import Newest
 from twin.plan.cameras import Camera
 from twin.plan.workshop import Plan
 
@@ -20,13 +20,23 @@ KEPT = 2
 EARLY_S = 0.5  # a picture from this long before the moment still shows it
 OTHERS_WITHIN_S = 1.5
 GIVE_UP_S = 10.0
+MOST_ORIGINALS = 100
 
 # The newest evidence as the cameras sent it, in memory only: a picture that is blurred and drawn on teaches nothing.
-_originals: deque[tuple[int, datetime, Picture]] = deque(maxlen=100)
+_originals = Newest("original", tuple[int, Picture])
 
 
 def original_of(evidence: Evidence) -> Picture | None:
-    return next((picture for *key, picture in _originals.copy() if key == [evidence.pk, evidence.taken]), None)
+    pk, picture = _originals.get(_place_of_original(evidence)) or (None, None)
+    return picture if picture and (pk, _taken(picture)) == (evidence.pk, evidence.taken) else None
+
+
+def _place_of_original(evidence: Evidence) -> str:
+    return str(evidence.pk % MOST_ORIGINALS)
+
+
+def _taken(picture: Picture) -> datetime:
+    return datetime.fromtimestamp(picture.time, UTC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +84,7 @@ def _keep(order: _Order, pictures: list[tuple[Camera, Picture]], at_peak: bool, 
             alarm=order.alarm,
             camera=camera.name,
             camera_slug=camera.slug,
-            taken=datetime.fromtimestamp(picture.time, UTC),
+            taken=_taken(picture),
             at_peak=at_peak,
             blurred=blur,
             jpeg=jpeg,
@@ -87,4 +97,5 @@ def _keep(order: _Order, pictures: list[tuple[Camera, Picture]], at_peak: bool, 
             order.alarm.evidence.filter(at_peak=at_peak).delete()
             Evidence.objects.bulk_create(rows)
         sent = {camera.slug: picture for camera, picture in best}
-        _originals.extend((row.pk, row.taken, sent[row.camera_slug]) for row in rows)
+        for row in rows:
+            _originals.put(_place_of_original(row), (row.pk, sent[row.camera_slug]), PICTURE_KEPT_S)

@@ -7,7 +7,9 @@ from typing import Any
 from django.utils.translation import gettext, gettext_noop
 from pydantic import BaseModel
 
-from twin.layout.models import Workshop
+from twin.cameras.edges import edge_of
+from twin.layout.models import CameraLink, Workshop
+from twin.live.edges import lacking_an_edge
 from twin.live.snapshots import fresh
 from twin.snapshots import CameraSnapshot
 
@@ -37,10 +39,21 @@ class HealthReport(BaseModel):
 def health_reports(workshop: Workshop) -> dict[str, HealthReport]:
     newest = fresh(workshop.slug)
     cameras = newest.snapshot["cameras"] if newest else {}
-    return {
+    reports = {
         camera.slug: _report(cameras.get(camera.slug), calibrated=not camera.needs_calibration)
         for camera in workshop.plan.cameras
     }
+    if offline := [slug for slug, report in reports.items() if report.status == "offline" and not report.problem]:
+        for link in lacking_an_edge(workshop.camera_links.filter(slug__in=offline).select_related("token")):
+            reports[link.slug].advice = _edge_advice(link)
+    return reports
+
+
+def _edge_advice(link: CameraLink) -> str:
+    if edge := edge_of(link):
+        words = gettext("Its edge, “%(edge)s”, is not in touch. Start it, or give the camera to another.")
+        return words % {"edge": edge.name}
+    return gettext("No edge is watching this camera. Choose one in its settings, or start the server's own.")
 
 
 def _report(camera: CameraSnapshot | None, *, calibrated: bool) -> HealthReport:

@@ -1,4 +1,4 @@
-"""Workshops, their plans and files, and the edges' lists of cameras."""
+"""Workshops, and their plans and files."""
 
 from typing import Any
 
@@ -13,10 +13,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from twin.accounts.api import RoleView
-from twin.accounts.models import Token
 from twin.accounts.roles import Role
 from twin.layout.assets import CONTENT_TYPES, asset_path
-from twin.layout.edges import cameras_of
 from twin.layout.models import Workshop
 from twin.layout.plans import delete_workshop, version_at, workshop_or_404
 from twin.layout.transfer import export_text, import_upload
@@ -143,35 +141,3 @@ class Asset(RoleView):
             raise Http404
         headers = {"Cache-Control": "private, max-age=31536000, immutable"}
         return FileResponse(path.open("rb"), content_type=CONTENT_TYPES[path.suffix], headers=headers)
-
-
-class EdgeCameraSerializer(serializers.Serializer[Any]):
-    workshop = serializers.SlugField()
-    slug = serializers.SlugField()
-    source = serializers.CharField()  # type: ignore[assignment]
-    fps = serializers.FloatField()
-    reference = serializers.CharField(allow_null=True, help_text="The version of the picture taken at calibration.")
-    counts_people = serializers.BooleanField(help_text="False for a camera that only watches a station.")
-
-
-class EdgeCameras(RoleView):
-    read_role = Role.EDGE
-
-    @extend_schema(responses=EdgeCameraSerializer(many=True))
-    def get(self, request: Request) -> Response:
-        """The cameras that this token's edge is to watch. Nowhere else are sources given with their passwords."""
-        links = cameras_of(request.auth).exclude(source="") if isinstance(request.auth, Token) else []
-        return Response(
-            [
-                {
-                    "workshop": link.workshop.slug,
-                    "slug": link.slug,
-                    "source": link.source,
-                    "fps": camera.fps,
-                    "reference": link.reference or None,
-                    "counts_people": camera.counts_people,
-                }
-                for link in links
-                if (camera := link.workshop.plan.camera(link.slug))
-            ]
-        )

@@ -10,5 +10,4 @@ urlpatterns = [
     path("workshops/<slug:workshop>/assets/<str:name>/", api.Asset.as_view(), name="api-asset"),
     path("workshops/<slug:workshop>/zones/", zones.Zones.as_view(), name="api-zones"),
     path("workshops/<slug:workshop>/zones/<slug:zone>/", zones.OneZone.as_view(), name="api-zone"),
-    path("edge/cameras/", api.EdgeCameras.as_view(), name="api-edge-cameras"),
 ]

@@ -1,14 +1,18 @@
 """Observations in, snapshots out."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 from drf_spectacular.plumbing import resolve_type_hint
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import Field, RootModel, ValidationError
 from rest_framework import serializers
+from rest_framework.exceptions import APIException
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -20,6 +24,7 @@ from twin.layout.plans import workshop_or_404
 from twin.live.cameras import receive, wanted_cameras
 from twin.live.runner import Runner
 from twin.live.snapshots import current_snapshot, fresh
+from twin.live.stores.store import Unavailable
 from twin.observations import Observation, describe_invalid
 from twin.snapshots import Snapshot
 from vision.errors import InputError
@@ -39,6 +44,18 @@ class ReceiptSerializer(serializers.Serializer[Any]):
     ignored = serializers.ListField(child=serializers.CharField(), help_text="Cameras that are not this token's.")
 
 
+class RedisAway(APIException):
+    status_code = 503
+
+
+@contextmanager
+def redis_needed() -> Iterator[None]:
+    try:
+        yield
+    except Unavailable:
+        raise RedisAway(_("Redis does not answer, so this cannot reach the engine.")) from None
+
+
 class PostObservations(RoleView):
     write_role = Role.EDGE
     max_body_mb = 8
@@ -56,7 +73,8 @@ class PostObservations(RoleView):
         ignored = sorted({observation.camera for observation in observations} - mine)
         if ignored and not accepted:
             raise InputError("There is no camera “%(camera)s” that this token may report for.", camera=ignored[0])
-        receive(workshop, accepted, now, header_time(request, "X-Sent-At"))
+        with redis_needed():
+            receive(workshop, accepted, now, header_time(request, "X-Sent-At"))
         return Response({"pictures_wanted": wanted_cameras(workshop, sorted(mine)), "ignored": ignored}, status=202)
 
 

@@ -1,14 +1,18 @@
 """What has come in from each camera: observations that wait for the engine, and its newest picture."""
 
-import time
-from collections import deque
+import threading
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass
 
 from twin.live.clocks import SenderClock
+from twin.live.sharing import Newest, Recent
+from twin.live.stores.store import Unavailable
 from twin.observations import Box, Observation
 
 MOST_WAITING = 100  # for each camera; the oldest go first, as they would be too late to use
+WAITING_KEPT_S = 300.0
+PICTURE_KEPT_S = 24 * 3600.0
 WANTED_FOR_S = 5.0
 
 
@@ -22,25 +26,33 @@ class Picture:
     searched: bool = True  # whether anyone looked for people in it; if not, no boxes does not mean no one
 
 
-@dataclass(slots=True)
-class Inbox:
-    clock: SenderClock = field(default_factory=SenderClock)
-    waiting: deque[tuple[float, Observation]] = field(default_factory=lambda: deque(maxlen=MOST_WAITING))
-    picture: Picture | None = None
-    wanted_until: float = 0.0
+_waiting = Recent("waiting", tuple[float, Observation], most=MOST_WAITING, keep_s=WAITING_KEPT_S)
+_pictures = Newest("picture", Picture)
+_wanted = Newest("wanted", float)  # for how long it was asked
+_clocks: dict[str, SenderClock] = {}  # each web process compares a sender's clock with its own
+
+arrival = threading.Event()  # set when observations reach this process
 
 
-# By workshop and camera. Request threads and the engine's share it, using only operations that are atomic.
-_inboxes: dict[tuple[str, str], Inbox] = {}
+def _keys(workshop: str, cameras: Iterable[str]) -> list[str]:
+    return [camera_key(workshop, camera) for camera in cameras]
 
 
-def inbox(workshop: str, camera: str) -> Inbox:
-    return _inboxes.get((workshop, camera)) or _inboxes.setdefault((workshop, camera), Inbox())
+def camera_key(workshop: str, camera: str) -> str:
+    return f"{workshop}/{camera}"
+
+
+def sender_clock(workshop: str, camera: str) -> SenderClock:
+    key = camera_key(workshop, camera)
+    return _clocks.get(key) or _clocks.setdefault(key, SenderClock())
 
 
 def forget_cameras(workshop: str, cameras: Iterable[str]) -> None:
-    for camera in cameras:
-        _inboxes.pop((workshop, camera), None)
+    keys = _keys(workshop, cameras)
+    for kind in (_waiting, _pictures, _wanted):
+        kind.drop(keys)
+    for key in keys:
+        _clocks.pop(key, None)
 
 
 def receive(workshop: str, observations: Sequence[Observation], now: float, sent_at: float | None = None) -> None:
@@ -50,36 +62,37 @@ def receive(workshop: str, observations: Sequence[Observation], now: float, sent
         offsets = {observation.camera: -ahead_s for observation in observations}
     else:
         cameras = {observation.camera for observation in observations}
-        offsets = {camera: inbox(workshop, camera).clock.offset_s(sent_at, now) for camera in cameras}
+        offsets = {camera: sender_clock(workshop, camera).offset_s(sent_at, now) for camera in cameras}
+    arrivals: dict[str, list[tuple[float, Observation]]] = {}
     for observation in observations:
         moved = observation.model_copy(update={"time": observation.time + offsets[observation.camera]})
-        inbox(workshop, observation.camera).waiting.append((now, moved))
+        arrivals.setdefault(camera_key(workshop, observation.camera), []).append((now, moved))
+    if arrivals:
+        _waiting.push(arrivals)
+        arrival.set()
 
 
 def take_waiting(workshop: str, cameras: Iterable[str]) -> list[tuple[float, Observation]]:
     """Each observation with its time of arrival, in that order."""
-    taken: list[tuple[float, Observation]] = []
-    for camera in cameras:
-        waiting = inbox(workshop, camera).waiting
-        taken += [waiting.popleft() for _ in range(len(waiting))]
-    return sorted(taken, key=lambda arrival: arrival[0])
+    return sorted(_waiting.take(_keys(workshop, cameras)), key=lambda each: each[0])
 
 
 def keep_picture(workshop: str, camera: str, picture: Picture) -> None:
-    inbox(workshop, camera).picture = picture
+    _pictures.put(camera_key(workshop, camera), picture, PICTURE_KEPT_S)
 
 
 def latest_picture(workshop: str, camera: str) -> Picture | None:
-    """However old it is: check its time."""
-    return inbox(workshop, camera).picture
+    """It may be a day old: check its time."""
+    return _pictures.get(camera_key(workshop, camera))
 
 
 def want_pictures(workshop: str, camera: str, for_s: float = WANTED_FOR_S) -> None:
     """Ask the edge for every frame of this camera for a while, in place of one every two seconds."""
-    box = inbox(workshop, camera)
-    box.wanted_until = max(box.wanted_until, time.monotonic() + for_s)
+    key = camera_key(workshop, camera)
+    if for_s >= (_wanted.get(key) or 0):
+        with suppress(Unavailable):
+            _wanted.put(key, for_s, for_s)
 
 
-def wanted_cameras(workshop: str, cameras: Iterable[str]) -> list[str]:
-    now = time.monotonic()
-    return [camera for camera in cameras if inbox(workshop, camera).wanted_until > now]
+def wanted_cameras(workshop: str, cameras: Sequence[str]) -> list[str]:
+    return [camera for camera, wanted in zip(cameras, _wanted.holds(_keys(workshop, cameras)), strict=True) if wanted]

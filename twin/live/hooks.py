@@ -45,7 +45,10 @@ def set_limits_source(source: LimitsSource) -> None:
 
 
 def on_start(service: Service) -> None:
-    """Run a function in a thread beside the engines until the event is set. If it raises, it is started again."""
+    """Run a function in a thread beside the engines until the event is set. If it raises, it is started again.
+
+    Like listeners, it runs only in the process that has the lease, which may answer no requests: see ``sharing``.
+    """
     services.append(service)
 
 

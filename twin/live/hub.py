@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 GROUP = "snapshots"
 RECHECK_EVERY_S = 1.0
 LAYER_TIMEOUT_S = 1.0
-LAYER_RETRY_S = 2.0
+LAYER_RETRY_S = 1.0
 
 
 class Hub:
@@ -31,12 +31,21 @@ class Hub:
         self._outgoing: dict[str, str] = {}  # only the newest of each workshop, however slow the layer is
         self._pending = asyncio.Event()
         self._loop: asyncio.AbstractEventLoop | None = None
-        self._subscribed = False
+        self._through_layer = False
 
     async def run(self) -> None:
         self._loop = asyncio.get_running_loop()
         layer = get_channel_layer()
         await asyncio.gather(self._subscribe(layer), self._forward(layer), self._recheck())
+
+    async def forward(self) -> None:
+        """In place of ``run``, in a process that has no viewers."""
+        self._loop, self._through_layer = asyncio.get_running_loop(), True
+        await self._forward(get_channel_layer())
+
+    @property
+    def viewers(self) -> int:
+        return sum(map(len, list(self._viewers.values())))
 
     def publish(self, workshop: str, text: str) -> None:
         """From any thread."""
@@ -67,7 +76,7 @@ class Hub:
             self._pending.clear()
             outgoing, self._outgoing = self._outgoing, {}
             for workshop, text in outgoing.items():
-                if self._subscribed and clock() >= retry_at:
+                if self._through_layer and clock() >= retry_at:
                     try:
                         async with asyncio.timeout(LAYER_TIMEOUT_S):
                             await layer.group_send(GROUP, {"type": "snapshot", "workshop": workshop, "text": text})
@@ -81,7 +90,7 @@ class Hub:
 
     async def _subscribe(self, layer: Any) -> None:
         channel = await self._join_group(layer)
-        self._subscribed = True
+        self._through_layer = True
         await asyncio.gather(self._listen(layer, channel), self._stay_in_group(layer, channel))
 
     async def _listen(self, layer: Any, channel: str) -> None:

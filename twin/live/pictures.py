@@ -18,8 +18,8 @@ from twin.accounts.roles import Role
 from twin.layout.edges import cameras_open_to
 from twin.layout.models import Workshop
 from twin.layout.plans import workshop_or_404
-from twin.live.api import SENT_AT, header_time
-from twin.live.cameras import Picture, inbox, keep_picture, latest_picture, want_pictures
+from twin.live.api import SENT_AT, header_time, redis_needed
+from twin.live.cameras import Picture, keep_picture, latest_picture, sender_clock, want_pictures
 from twin.observations import Observation, describe_invalid
 from twin.plan.files import decode
 from vision.errors import InputError
@@ -63,13 +63,13 @@ class NewestPicture(RoleView):
         responses={204: None},
     )
     def put(self, request: Request, workshop: str, camera: str) -> Response:
-        """A picture for people to look at and for alarms' evidence. It is kept in memory until the next."""
+        """A picture for people to look at and for alarms' evidence. It is in memory until the next, or a day."""
         now = time.time()
         if camera not in cameras_open_to(request.user, _workshop_with(workshop, camera)):
             raise PermissionDenied
         taken, sent_at = header_time(request, "X-Time"), header_time(request, "X-Sent-At")
         if taken is not None and sent_at is not None:
-            taken += inbox(workshop, camera).clock.offset_s(sent_at, now)
+            taken += sender_clock(workshop, camera).offset_s(sent_at, now)
         seen = {
             "camera": camera,
             "time": now,
@@ -82,7 +82,8 @@ class NewestPicture(RoleView):
             raise InputError("The picture's headers are not valid: %(why)s", why=describe_invalid(error)) from error
         jpeg, searched = request.body, "X-Boxes" in request.headers
         picture = Picture(jpeg, _size(jpeg), observation.boxes, min(taken or now, now), observation.status, searched)
-        keep_picture(workshop, camera, picture)
+        with redis_needed():
+            keep_picture(workshop, camera, picture)
         return Response(status=204)
 
 

@@ -12,6 +12,8 @@ from twin.live.snapshots import forget_snapshot
 from twin.plan.limits import Limits
 from twin.rules.operations import strictest
 
+CATCH_UP_S = 3.0  # of what came while no engine ran: enough to find everyone, and quick to read
+
 
 class RunningWorkshop:
     """``guard`` surrounds each call to another app, so that, say, a full disk in history cannot stop the alarms."""
@@ -21,6 +23,7 @@ class RunningWorkshop:
         self.engine = Engine(workshop.plan)
         self.version = workshop.version
         self._guard = guard
+        self._starting = True
         self._listeners: dict[hooks.ListenerFactory, hooks.Listener] = {}
 
     def follow(self, newest: Workshop) -> None:
@@ -36,10 +39,15 @@ class RunningWorkshop:
 
     def step(self, clock: Callable[[], float]) -> Tick:
         plan = self.engine.plan
-        for arrived, observation in take_waiting(plan.slug, (camera.slug for camera in plan.cameras)):
+        waiting = take_waiting(plan.slug, (camera.slug for camera in plan.cameras))
+        if self._starting:
+            waiting, self._starting = [each for each in waiting if each[0] >= waiting[-1][0] - CATCH_UP_S], False
+        now = clock()  # read after them, so that only another machine's clock can put an arrival later
+        for arrived, observation in waiting:
             with self._guard(f"Reading camera {observation.camera} of {plan.slug}"):
-                self.engine.observe(observation, arrived)
-        now = clock()  # read last, so that nothing has arrived after it
+                if arrived > now:
+                    observation = observation.model_copy(update={"time": observation.time - (arrived - now)})
+                self.engine.observe(observation, min(arrived, now))
         for factory in hooks.listener_factories:
             with self._guard(f"{factory.__module__} in {plan.slug}"):
                 if factory not in self._listeners:
@@ -53,10 +61,12 @@ class RunningWorkshop:
                     self._listeners[factory].tick(plan, tick)
         return tick
 
-    def close(self) -> None:
+    def close(self, *, deposed: bool = False) -> None:
+        """What is shared is its successor's, once it is deposed."""
         plan = self.engine.plan
-        forget_snapshot(plan.slug)
-        forget_cameras(plan.slug, (camera.slug for camera in plan.cameras))
+        if not deposed:
+            forget_snapshot(plan.slug)
+            forget_cameras(plan.slug, (camera.slug for camera in plan.cameras))
         while self._listeners:
             _, listener = self._listeners.popitem()
             with self._guard(f"Closing {type(listener).__module__} in {plan.slug}"):

@@ -1,38 +1,44 @@
-"""Each workshop's newest snapshot. Kept in memory only, so that no count can outlive the engine that made it."""
+"""Each workshop's newest snapshot. It is kept for seconds only, so that no count outlives the engine that made it."""
 
 import json
 import time
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from twin.layout.models import Workshop
+from twin.live.sharing import Newest
 from twin.snapshots import Snapshot, ZoneSnapshot
 
 STALE_AFTER_S = 3.0
 
 
-class Published(NamedTuple):
-    snapshot: Snapshot
+@dataclass
+class Published:
     text: str  # its JSON, encoded once for all readers
-    at: float  # on the monotonic clock
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        snapshot: Snapshot = json.loads(self.text)
+        return snapshot
 
 
-_newest: dict[str, Published] = {}
+_newest = Newest("snapshot", Published)
 
 
 def keep_snapshot(workshop: str, snapshot: Snapshot) -> str:
-    text = json.dumps(snapshot, separators=(",", ":"), allow_nan=False)
-    _newest[workshop] = Published(snapshot, text, time.monotonic())
-    return text
+    published = Published(json.dumps(snapshot, separators=(",", ":"), allow_nan=False))
+    published.snapshot = snapshot  # readers in this process need not decode it
+    _newest.put(workshop, published, STALE_AFTER_S)
+    return published.text
 
 
 def forget_snapshot(workshop: str) -> None:
-    _newest.pop(workshop, None)
+    _newest.drop([workshop])
 
 
 def fresh(workshop: str) -> Published | None:
     """None while the engine of the workshop with this slug is stopped, stuck or still starting."""
-    newest = _newest.get(workshop)
-    return newest if newest and time.monotonic() - newest.at <= STALE_AFTER_S else None
+    return _newest.get(workshop)
 
 
 def current_snapshot(workshop: Workshop) -> Snapshot:

@@ -9,6 +9,7 @@ from io import BytesIO
 from typing import Any
 from urllib.parse import urlsplit
 
+from asgiref.sync import sync_to_async
 from autobahn.exception import Disconnected
 from channels.db import database_sync_to_async
 from django.conf import settings
@@ -23,6 +24,7 @@ from twin.accounts.models import Token, User
 from twin.accounts.roles import Role
 from twin.layout.models import Workshop
 from twin.live.hub import hub
+from twin.live.sharing import store
 from twin.live.snapshots import fresh
 from twin.live.viewers import REFUSED, Send, Viewer
 
@@ -44,9 +46,10 @@ async def snapshot_socket(scope: dict[str, Any], receive: Receive, send: Send) -
         return
     await send({"type": "websocket.accept"})
     viewer = Viewer(workshop, admission, send)
-    hub.join(viewer)
     try:
-        if newest := fresh(workshop):
+        newest = await sync_to_async(fresh)(workshop) if store.shared else fresh(workshop)
+        hub.join(viewer)
+        if newest:
             await viewer.offer(newest.text)
         while (await receive())["type"] == "websocket.receive":
             await viewer.acknowledge()

@@ -26,7 +26,6 @@ def dispatch(stop: threading.Event) -> None:
         # Whatever the last run was sending when it died need not wait for its lease to end.
         Delivery.objects.filter(state=State.WAITING).update(next_attempt=timezone.now())
         while not stop.is_set():
-            news.clear()
             if time.monotonic() >= next_tidy:
                 tidy()
                 next_tidy = time.monotonic() + TIDY_S

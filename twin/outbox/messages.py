@@ -1,7 +1,6 @@
 """How the rest of the twin sends word to the outside."""
 
 import json
-import threading
 import uuid
 from collections.abc import Mapping
 from datetime import datetime, timedelta
@@ -13,6 +12,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone, translation
 
 from twin.layout.models import Workshop
+from twin.live.sharing import Bell
 from twin.outbox.models import LINE_LANES, Delivery, Lane, Receiver, Topic
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 GESTURE_KEEPS = timedelta(seconds=2)
 
-news = threading.Event()  # wakes this process's dispatcher; one in another process finds the rows by polling
+news = Bell("outbox")  # wakes the dispatcher
 
 
 def receivers_of(workshop: Workshop) -> QuerySet[Receiver]:
@@ -75,4 +75,4 @@ def publish(
                 )
     if deliveries:
         Delivery.objects.bulk_create(deliveries)
-        transaction.on_commit(news.set)
+        transaction.on_commit(news.ring)

@@ -66,7 +66,7 @@ def send_again(delivery: Delivery) -> None:
 
 def _hurry(receiver: Receiver) -> None:
     receiver.deliveries.filter(state=State.WAITING).update(next_attempt=timezone.now())
-    transaction.on_commit(news.set)
+    transaction.on_commit(news.ring)
 
 
 def _described(receiver: Receiver) -> dict[str, object]:

@@ -10,6 +10,7 @@ from twin.accounts.access import public
 from twin.accounts.api import RoleView
 from twin.accounts.roles import Role
 from twin.layout.models import Workshop
+from twin.live.sharing import store
 from twin.live.snapshots import fresh
 from twin.system.metrics import exposition
 
@@ -19,7 +20,7 @@ class Metrics(RoleView):
 
     @extend_schema(responses={(200, "text/plain"): OpenApiTypes.STR})
     def get(self, request: Request) -> HttpResponse:
-        """Engines, zones, cameras, queues, disk and backups, in Prometheus's text format."""
+        """Processes, engines, zones, cameras, queues, disk and backups, in Prometheus's text format."""
         return HttpResponse(exposition(), CONTENT_TYPE_PLAIN_0_0_4)
 
 
@@ -31,5 +32,6 @@ def readiness(request: HttpRequest) -> JsonResponse:
     except DatabaseError:
         return JsonResponse({"status": "the database does not answer"}, status=503)
     if not all(map(fresh, slugs)):
-        return JsonResponse({"status": "an engine is not running"}, status=503)
+        cause = "Redis does not answer" if store.away else "an engine is not running"
+        return JsonResponse({"status": cause}, status=503)
     return JsonResponse({"status": "ok"})

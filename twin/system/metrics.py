@@ -7,7 +7,8 @@ from prometheus_client import CollectorRegistry, ProcessCollector, generate_late
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from twin.system.readings import read
+from twin.live.sharing import store
+from twin.system.readings import Readings, read
 
 
 def _gauge(name: str, meaning: str, labels: str, rows: Iterable[tuple[Any, ...]]) -> Metric:
@@ -47,10 +48,29 @@ class TwinCollector(Collector):
         yield _gauge("disk_free_bytes", "Room on the disk of TWIN_HOME.", "", [(now.disk_free_bytes,)])
         made = now.last_backup.started.timestamp() if now.last_backup else None
         yield _gauge("backup_timestamp_seconds", "When the newest whole backup began.", "", [(made,)])
+        yield _gauge("redis_up", "1 while Redis answers, where there is one.", "", [(now.redis_answers,)])
+        if now.redis_answers is not False:
+            yield from _processes(now)
+
+
+def _processes(now: Readings) -> Iterator[Metric]:
+    yield _gauge("processes", "Processes that serve pages, run the engines, or stand by.", "role", now.roles.items())
+    memory = [(each.name, each.memory_bytes) for each in now.processes]
+    yield _gauge("process_memory_bytes", "Resident memory of a web or engine process.", "process", memory)
+    cpu = CounterMetricFamily("twin_process_cpu_seconds", "Its processor time.", labels=["process"])
+    for each in now.processes:
+        cpu.add_metric([each.name], each.cpu_s)
+    yield cpu
+    viewers = [(each.name, each.viewers) for each in now.processes if each.web]
+    yield _gauge("process_viewers", "Open sockets of a web process.", "process", viewers)
+    edges = [(str(edge.token.pk), edge.name, edge.cameras) for edge in now.edges]
+    yield _gauge("edge_cameras", "Cameras of an edge that is in touch.", "token edge", edges)
+    yield _gauge("cameras_without_edge", "Cameras that no edge asks for.", "", [(len(now.without_edge),)])
 
 
 def exposition() -> bytes:
     registry = CollectorRegistry()
     registry.register(TwinCollector())
-    ProcessCollector(registry=registry)
+    if not store.shared:  # in a plant they would be those of whichever process answered
+        ProcessCollector(registry=registry)
     return generate_latest(registry)

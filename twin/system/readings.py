@@ -7,9 +7,13 @@ from django.conf import settings
 from django.db.models import Count
 from django.utils import timezone
 
+from twin.accounts.models import Token
 from twin.jobs.models import Job, Queue
 from twin.jobs.sending import has_worker
-from twin.layout.models import Workshop
+from twin.layout.models import CameraLink, Workshop
+from twin.live.edges import edges_in_touch, lacking_an_edge
+from twin.live.presence import Process, processes
+from twin.live.sharing import store
 from twin.live.snapshots import current_snapshot, fresh
 from twin.outbox.models import Delivery, State
 from twin.snapshots import Snapshot
@@ -43,6 +47,13 @@ class QueueReading:
 
 
 @dataclass(frozen=True)
+class EdgeReading:
+    token: Token
+    name: str
+    cameras: int
+
+
+@dataclass(frozen=True)
 class Readings:
     engines: list[EngineReading]
     queues: list[QueueReading]
@@ -50,6 +61,21 @@ class Readings:
     disk_free_bytes: int
     disk_bytes: int
     last_backup: Backup | None  # that succeeded
+    processes: list[Process]
+    edges: list[EdgeReading]
+    without_edge: list[CameraLink]
+    redis_answers: bool | None  # None without one
+
+    @property
+    def roles(self) -> dict[str, int]:
+        """How many processes serve pages, run the engines, and stand by."""
+        engines = [each.engine for each in self.processes]
+        webs = sum(each.web for each in self.processes)
+        return {"web": webs, "engine": engines.count("active"), "standby": engines.count("standby")}
+
+    @property
+    def keys_differ(self) -> bool:
+        return len({each.key_mark for each in self.processes}) > 1
 
 
 def read() -> Readings:
@@ -62,4 +88,14 @@ def read() -> Readings:
         disk.free,
         disk.total,
         Backup.objects.exclude(folder="").first(),
+        processes(),
+        _edges(),
+        lacking_an_edge(CameraLink.objects.select_related("workshop", "token")),
+        not store.away if store.shared else None,
     )
+
+
+def _edges() -> list[EdgeReading]:
+    edges = edges_in_touch()
+    tokens = Token.objects.in_bulk({edge.token for edge in edges})
+    return [EdgeReading(tokens[edge.token], edge.name, edge.cameras) for edge in edges if edge.token in tokens]

@@ -16,7 +16,7 @@ from twin.cameras.serializers import Number
 from twin.layout.edges import cameras_open_to
 from twin.layout.plans import workshop_or_404
 from twin.live.api import SENT_AT, header_time
-from twin.live.cameras import inbox
+from twin.live.cameras import sender_clock
 from twin.snapshots import StationSnapshot
 from twin.workstations import jobs
 from twin.workstations.benches import ENGINEERS, SetUp, bench_or_404, set_procedure, set_up, work_stations
@@ -83,7 +83,7 @@ class EdgeView(BenchView):
 
     def clock_offset_s(self, bench: Bench, now: float) -> float:
         sent_at = header_time(self.request, "X-Sent-At")
-        return 0.0 if sent_at is None else inbox(bench.workshop.slug, bench.camera).clock.offset_s(sent_at, now)
+        return 0.0 if sent_at is None else sender_clock(bench.workshop.slug, bench.camera).offset_s(sent_at, now)
 
 
 class Workstations(BenchView):

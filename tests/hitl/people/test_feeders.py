@@ -81,7 +81,7 @@ def test_an_alarm_marked_false_queues_an_unblurred_frame(film, slot, restarted, 
     alarm = film.workshop.alarms.get(kind="max_people")
     original = evidence.original_of(alarm.evidence.get())
     if restarted:
-        evidence._originals.clear()
+        evidence._originals.drop(map(str, range(evidence.MOST_ORIGINALS)))
     with django_capture_on_commit_callbacks(execute=True):
         mark_false(alarm, None, note="a poster")
     item = asked(slot, "false_alarm").get()

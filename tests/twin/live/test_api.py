@@ -32,6 +32,7 @@ def test_the_snapshot_is_unknown_before_the_engine_runs_and_after_it_stops(live,
     live.run(3, IN_PRESS[:1])
     assert press() == (1, "ok")
     monkeypatch.setattr(snapshots, "STALE_AFTER_S", -1)
+    live.run(0.2, IN_PRESS[:1])
     assert press() == (None, "unknown")
 
 

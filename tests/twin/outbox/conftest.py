@@ -55,7 +55,7 @@ class Outbox:
 
     def stop(self):
         self.stopping.set()
-        news.set()
+        news.ring()
         self.thread.join()
         for thread in threading.enumerate():
             if thread.name.startswith("courier-"):

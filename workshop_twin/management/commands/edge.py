@@ -1,7 +1,9 @@
 import logging
 import os
 import signal
+import socket
 import threading
+import zlib
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -22,7 +24,7 @@ PIPELINES: dict[str, Pipeline] = {"workstation": workstation.run, "inspection": 
 
 
 class Command(TwinCommand):
-    help = "Watch the cameras assigned to a token, and report to the server. Needs no database."
+    help = "Watch a token's cameras, or a share of them if other edges have it too. Needs no database."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--server", required=True, metavar="URL", help="such as http://twin.example:8000")
@@ -40,4 +42,6 @@ class Command(TwinCommand):
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
         detector = Detector(model or Path(os.environ.get("TWIN_MODEL") or SHIPPED_PEOPLE_MODEL))
-        Edge(Client(server, token), detector, make_home(find_home() / "edge"), OPENERS, PIPELINES).run(stop)
+        home = make_home(find_home() / "edge")
+        name = f"{socket.gethostname()}-{zlib.crc32(bytes(home)) % 2**16:04x}"  # the same after a restart
+        Edge(Client(server, token, name), detector, home, OPENERS, PIPELINES).run(stop)

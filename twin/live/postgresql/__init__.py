@@ -1,0 +1,1 @@
+"""The twin's database backend for PostgreSQL."""
