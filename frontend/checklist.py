@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import NamedTuple
 
 from django.urls import reverse
@@ -42,10 +43,24 @@ class Step:
 class Checklist:
     def __init__(self, workshop: Workshop) -> None:
         self.workshop, self.plan = workshop, workshop.plan
+        self._makers = {
+            "floor": self._floor,
+            "cameras": self._cameras,
+            "calibration": self._calibration,
+            "zones": self._zones,
+            "coverage": self._coverage,
+            "walks": self._walks,
+            "notifications": self._told,
+        }
 
     def steps(self) -> list[Step]:
-        makers = (self._floor, self._cameras, self._calibration, self._zones, self._coverage, self._walks, self._told)
-        return [make() for make in makers]
+        return [make() for make in self._makers.values()]
+
+    def step_after(self, name: str) -> Step | None:
+        """The first later step that is not done, once this one has been begun."""
+        steps = (make() for _name, make in dropwhile(lambda maker: maker[0] != name, self._makers.items()))
+        own = next(steps, None)
+        return next((step for step in steps if not step.done), None) if own and own.summary else None
 
     def _url(self, name: str, *args: str) -> str:
         return reverse(name, args=[self.workshop.slug, *args])
@@ -79,10 +94,11 @@ class Checklist:
         )
 
     def _calibration(self) -> Step:
+        missing, rough = _("Not calibrated, so it counts no one."), _("Only estimated, so distances may be far off.")
         tasks = [
-            Task(camera.name, _("Not calibrated, so it counts no one."), self._url("calibrate", camera.slug))
+            Task(camera.name, rough if camera.estimated else missing, self._url("calibrate", camera.slug))
             for camera in self.plan.cameras
-            if camera.needs_calibration
+            if camera.needs_calibration or camera.estimated
         ]
         return Step(
             _("Calibration"),

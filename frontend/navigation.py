@@ -64,6 +64,7 @@ ADMINISTERING = (
     Entry("users", _("Users"), "people", Role.ADMIN, of_workshop=False),
     Entry("tokens", _("Tokens"), "key", Role.ADMIN, of_workshop=False),
     Entry("system", _("System"), "database", Role.ADMIN, of_workshop=False),
+    Entry("archive", _("Picture archive"), "image", Role.ADMIN, of_workshop=False),
     Entry("audit", _("Audit log"), "list", Role.SAFETY, of_workshop=False),
 )
 ACCOUNT = (

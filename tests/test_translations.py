@@ -8,6 +8,10 @@ import pytest
 from babel.messages.pofile import read_po
 from django.urls import reverse
 
+from tests.workshops import hall_document
+from twin.plan.files import parse_plan
+from vision.errors import InputError
+
 ROOT = Path(__file__).parent.parent
 PACKAGES = ("frontend", "hitl", "inspection", "simulator", "twin", "vision", "workshop_twin")
 EXTENSIONS = {"django": "py,html,txt", "djangojs": "ts"}
@@ -84,3 +88,9 @@ def test_errors_from_packages_without_django_come_in_chinese(api_as):
 
     assert answer.status_code == 400
     assert answer.json()["detail"].startswith("不是车间文件")
+
+
+def test_a_fault_that_pydantic_finds_is_worded_for_translation():
+    with pytest.raises(InputError) as caught:
+        parse_plan(hall_document(covered_share="most"))
+    assert caught.value.render(lambda text: text.replace("must be", "须为")).startswith("covered_share: 须为")

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self, TypeAlias
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from vision.errors import InputError
+from vision.invalid import cause_of
 
 MAX_BOXES = 2000
 MAX_LINE_BYTES = 1 << 20
@@ -41,27 +42,27 @@ class Observation(BaseModel):
     @classmethod
     def _corners_in_order(cls, boxes: list[Box]) -> list[Box]:
         if any(x2 < x1 or y2 < y1 for x1, y1, x2, y2, _ in boxes):
-            raise ValueError("a box must be [x1, y1, x2, y2, score] with x1 ≤ x2 and y1 ≤ y2")
+            raise ValueError(InputError("a box must be [x1, y1, x2, y2, score] with x1 ≤ x2 and y1 ≤ y2"))
         # Shares of the picture would be boxes too small for anyone, and so read as an empty room.
         if boxes and all(max(x2, y2) <= 1 and 0 < x2 * y2 < 1 for _, _, x2, y2, _ in boxes):
-            raise ValueError("a box must be in pixels, not in shares of the picture")
+            raise ValueError(InputError("a box must be in pixels, not in shares of the picture"))
         return boxes
 
     @model_validator(mode="after")
     def _says_what_it_saw(self) -> Self:
         # A misspelt key must not read as an empty room.
         if self.status == "ok" and "boxes" not in self.model_fields_set:
-            raise ValueError("boxes is missing (an empty list means that no one was seen)")
+            raise ValueError(InputError("boxes is missing (an empty list means that no one was seen)"))
         return self
 
 
-def describe_invalid(error: ValidationError) -> str:
-    """The first fault of an observation in one line, such as ``time: Field required``."""
+def describe_invalid(error: ValidationError) -> InputError:
+    """The first fault of an observation in one line, such as ``time: a value is needed``."""
     fault = error.errors(include_url=False, include_input=False)[0]
-    where, why = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
+    where, why = ".".join(map(str, fault["loc"])), cause_of(fault)
     if fault["loc"][:1] == ("boxes",) and fault["type"] in ("missing", "too_long", "tuple_type") and fault["loc"][1:]:
-        where, why = f"boxes.{fault['loc'][1]}", "a box must be [x1, y1, x2, y2, score]"
-    return f"{where}: {why}" if where else why
+        where, why = f"boxes.{fault['loc'][1]}", InputError("a box must be [x1, y1, x2, y2, score]")
+    return InputError("%(where)s: %(cause)s", where=where, cause=why) if where else why
 
 
 def read_observations(path: Path) -> Iterator[tuple[int, Observation]]:

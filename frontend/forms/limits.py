@@ -30,7 +30,7 @@ class PlanForm(forms.Form):
 
 class LimitsForm(PlanForm):
     max_people = forms.IntegerField(
-        label=_("Most people"),
+        label=_("Most people allowed"),
         required=False,
         min_value=0,
         max_value=MAX_PEOPLE,
@@ -115,7 +115,7 @@ class OperationForm(LimitsForm):
 
 class CrowdRuleForm(DelaysForm):
     name = forms.CharField(label=_("Name"), max_length=100)
-    max_people = forms.IntegerField(label=_("Most people"), min_value=1, max_value=MAX_PEOPLE)
+    max_people = forms.IntegerField(label=_("Most people allowed"), min_value=1, max_value=MAX_PEOPLE)
     radius_m = Decimal(
         label=_("Within a radius of (metres)"),
         min_value=0.1,

@@ -39,7 +39,11 @@ class NewWorkshopForm(NameForm):
         label=_("Floor plan"),
         widget=forms.RadioSelect,
         initial="file",
-        choices=[("file", _("I have a DXF, a PDF or a picture")), ("rectangle", _("Start from a rectangle"))],
+        choices=[
+            ("file", _("I have a DXF, a PDF or a picture")),
+            ("rectangle", _("Start from a rectangle")),
+            ("camera", _("None yet: try a camera or video first")),
+        ],
     )
     width_m = Decimal(label=_("Width (m)"), required=False, min_value=1, max_value=WIDEST_FLOOR_M)
     depth_m = Decimal(label=_("Depth (m)"), required=False, min_value=1, max_value=WIDEST_FLOOR_M)

@@ -3,12 +3,14 @@
 from django import template
 from django.http import HttpRequest
 from django.templatetags.static import static
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy
 
 from frontend.shell import Shell
 from twin.alarms.wording import CAMERA_FAULTS, duration
+from twin.layout.models import Workshop
 
 register = template.Library()
 register.filter(duration)
@@ -25,6 +27,12 @@ CAMERA_BADGES = {
     **{fault: ("over", "offline" if fault == "offline" else "warning", word) for fault, word in CAMERA_FAULTS.items()},
     "uncalibrated": ("unknown", "target", gettext_lazy("Not calibrated")),
 }
+
+
+@register.simple_tag
+def zone_tool_url(workshop: Workshop) -> str:
+    """The plan's editor, with the tool that draws zones in hand."""
+    return reverse("editor", args=[workshop.slug]) + "#zone"
 
 
 @register.simple_tag(takes_context=True)

@@ -50,14 +50,18 @@ def alarm(request: HttpRequest, workshop: str, pk: int) -> HttpResponse:
     shelve_form = ShelveForm(request.POST if action == "shelve" else None)
     if note_form.is_valid():
         if action == "acknowledge":
+            messages.success(request, _("Saved.") if found.acknowledged else _("Acknowledged."))
             actions.acknowledge(found, request.user, note_form.cleaned_data["note"])
         elif action == "false":
             actions.mark_false(found, request.user, True, note_form.cleaned_data["note"])
+            messages.success(request, _("Marked as false."))
         else:
             actions.mark_false(found, request.user, False)
             actions.acknowledge(found, request.user, note_form.cleaned_data["note"])
+            messages.success(request, _("Saved."))
     elif shelve_form.is_valid():
         actions.shelve(found, request.user, **shelve_form.cleaned_data)
+        messages.success(request, _("Shelved. Alarms like this one stay silent for the time that you chose."))
     else:
         plan, shelves = found.workshop.plan, found.workshop.shelves.filter(until__gt=timezone.now())
         context = {
@@ -71,7 +75,6 @@ def alarm(request: HttpRequest, workshop: str, pk: int) -> HttpResponse:
             "shelve_form": shelve_form,
         }
         return render(request, "alarms/alarm.html", context)
-    messages.success(request, _("Saved."))
     return redirect("alarm", workshop, pk)
 
 

@@ -14,6 +14,7 @@ from twin.accounts.callers import may
 from twin.accounts.roles import Role
 from twin.cameras import edits
 from twin.cameras.edges import other_edges
+from twin.cameras.estimation import may_estimate
 from twin.cameras.health import health_reports
 from twin.cameras.listing import describe, list_cameras
 from twin.cameras.videos import MAX_VIDEO_GB
@@ -82,7 +83,13 @@ def calibrate(request: HttpRequest, workshop: str, camera: str) -> HttpResponse:
     shown = describe(*edits.camera_or_404(stored, camera), addresses=False)
     if not shown.counts_people:
         return redirect("camera", workshop, camera)
-    context = {"workshop": stored, "camera": shown, "health": health_reports(stored)[camera]}
+    context = {
+        "workshop": stored,
+        "camera": shown,
+        "health": health_reports(stored)[camera],
+        "may_estimate": may_estimate(stored.plan, camera) and (shown.estimated or not shown.calibrated),
+        "next_page": "map" if len(stored.plan.cameras) == 1 else "cameras",  # with several, more work is in the list
+    }
     return render(request, "cameras/calibrate.html", context)
 
 

@@ -10,25 +10,29 @@ from frontend.checklist import Checklist
 from frontend.forms.setup import NameForm, NewWorkshopForm, WorkshopFileForm
 from twin.accounts.access import requires
 from twin.accounts.roles import Role
-from twin.drawings.blank import is_blank, new_plan
+from twin.drawings.blank import new_plan
 from twin.layout.models import Workshop
 from twin.layout.plans import create_workshop, delete_workshop, edit_plan, workshop_or_404
 from twin.layout.transfer import import_upload
 from twin.outbox.models import Receiver
 from vision.errors import InputError
 
+FIRST_PAGES = {"file": "editor", "rectangle": "setup", "camera": "add_camera"}
+
 
 @requires(Role.SAFETY)
 def new_workshop(request: HttpRequest) -> HttpResponse:
     importing = "import" in request.POST
     form = NewWorkshopForm(request.POST if request.method == "POST" and not importing else None)
+    if request.GET.get("start") == "camera":
+        form.initial["start"] = "camera"
     file_form = WorkshopFileForm(request.POST, request.FILES) if importing else WorkshopFileForm()
     try:
         if file_form.is_valid():
             return redirect("setup", _import(request, file_form).slug)
         if form.is_valid():
             plan = new_plan(form.cleaned_data["name"], form.cleaned_data["time_zone"], form.size_m())
-            return redirect("editor" if is_blank(plan) else "setup", create_workshop(plan, request.user).slug)
+            return redirect(FIRST_PAGES[form.cleaned_data["start"]], create_workshop(plan, request.user).slug)
     except InputError as error:
         (file_form if importing else form).add_error(None, error.render(_))
     return render(request, "setup/new.html", {"form": form, "file_form": file_form})
@@ -46,6 +50,14 @@ def setup(request: HttpRequest, workshop: str) -> HttpResponse:
         "has_heartbeat": Receiver.objects.filter(enabled=True, heartbeat=True).exists(),
     }
     return render(request, "setup/guide.html", context)
+
+
+@requires(Role.SAFETY)
+def next_step(request: HttpRequest, workshop: str) -> HttpResponse:
+    """A button on the page of one step that leads to the next. It comes apart, as coverage can take a while."""
+    step = Checklist(workshop_or_404(workshop)).step_after(request.GET.get("after", ""))
+    elsewhere = step and step.url.partition("#")[0] != request.GET.get("page")
+    return render(request, "setup/next_button.html", {"step": step if elsewhere else None})
 
 
 @requires(Role.SAFETY)

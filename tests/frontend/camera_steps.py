@@ -32,14 +32,3 @@ def mark(page, pairs, image_size, floor):
     for pixel, spot in pairs:
         page.mouse.click(*on_screen(page, "#picture", pixel, [(0, 0), image_size]))
         page.mouse.click(*on_screen(page, "#plan", spot, floor))
-
-
-def calibrate(page, pairs, image_size, floor, height_m=None):
-    """From the calibration page to the list of cameras."""
-    mark(page, pairs, image_size, floor)
-    if height_m:
-        page.get_by_label("Mounting height").fill(str(height_m))
-    else:
-        page.once("dialog", lambda question: question.accept())  # asked only where the points leave the height open
-    page.get_by_role("button", name="Save", exact=True).click()
-    page.wait_for_url("**/cameras/")

@@ -26,9 +26,9 @@ def test_safety_staff_lower_a_limit_hear_the_alarm_and_deal_with_it(site, worksh
     page.add_init_script(AUDIO)
     page.goto(f"{site.url}/workshops/hall/limits/zones/press/")
     banner = page.get_by_role("region", name="Open alarms")
-    expect(banner).to_contain_text("No receiver is set up")
+    expect(banner).to_contain_text("No one is notified")
     expect(page.locator("[data-zone-count]")).to_have_text("2Near limit")
-    page.get_by_label("Most people", exact=True).fill("1")
+    page.get_by_label("Most people allowed", exact=True).fill("1")
     page.get_by_role("button", name="Save").click()
 
     expect(banner).to_contain_text("Too many people: Press")
@@ -76,7 +76,7 @@ def test_an_alarm_is_shelved_from_its_page_with_a_reason_and_brought_back(client
 
 
 def test_the_banner_stops_asking_for_a_receiver_once_there_is_one(client_as, api_as, workshop):
-    assert "No receiver is set up" in client_as("viewer").get("/workshops/hall/alarms/").text
+    assert "No one is notified" in client_as("viewer").get("/workshops/hall/alarms/").text
     receiver = {"name": "Gate", "kind": "webhook", "settings": {"url": "http://127.0.0.1/", "secret": "a secret"}}
     assert api_as("safety").post("/api/v1/receivers/", receiver).status_code == 201
-    assert "No receiver is set up" not in client_as("viewer").get("/workshops/hall/alarms/").text
+    assert "No one is notified" not in client_as("viewer").get("/workshops/hall/alarms/").text

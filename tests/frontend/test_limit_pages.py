@@ -54,9 +54,9 @@ def test_a_stale_machine_is_shown_and_can_be_forgotten(client_as, api_as, worksh
     machine.put("/api/v1/workshops/hall/zones/press/operations/repair/", {"name": "Repair", "max_people": 6})
     machine.put("/api/v1/workshops/hall/zones/press/operation/", {"operation": "repair"})
     workshop.switches.update(until=dt.datetime(2020, 1, 1, tzinfo=dt.UTC))
-    assert "Stale input" in client.get(LIMITS).text
+    assert "Machine silent" in client.get(LIMITS).text
     client.post(f"{LIMITS}zones/press/switch/", {"forget": workshop.switches.get().sender})
-    assert "Stale input" not in client.get(LIMITS).text
+    assert "Machine silent" not in client.get(LIMITS).text
 
 
 def test_a_crowd_rule_is_added_and_changed(client_as, workshop):

@@ -2,6 +2,7 @@ import json
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils.html import strip_tags
 
 from frontend.checklist import Checklist
 from tests.workshops import hall_document
@@ -84,6 +85,28 @@ def test_the_guide_names_what_is_left_to_do(db):
         "Walk test": ["Press", "Store", "Far"],
         "Notifications": ["Untested"],
     }
+
+
+def test_the_demo_leads_to_a_camera_of_ones_own_with_no_plan_asked_for(client_as):
+    client = client_as("safety")
+    create_workshop(parse_plan(hall_document(simulated=True)), None)
+    assert 'href="/new-workshop/?start=camera"' in client.get("/workshops/hall/").text
+    assert client.get("/new-workshop/?start=camera").context["form"]["start"].value() == "camera"
+    assert client.post("/new-workshop/", NEW | {"start": "camera"}).url == "/workshops/workshop/cameras/+add/"
+
+
+@pytest.mark.parametrize(
+    ("after", "page", "offered"),
+    [
+        ("zones", "", "Start a walk test"),
+        ("walks", "", "Add a receiver"),
+        ("walks", "/notifications/", ""),
+        ("?", "", ""),
+    ],
+)
+def test_a_step_offers_the_next_that_is_not_done(client_as, workshop, after, page, offered):
+    text = client_as("safety").get("/workshops/hall/setup/next/", {"after": after, "page": page}).text
+    assert strip_tags(text).strip().removeprefix("Next: ") == offered
 
 
 def test_the_cameras_step_follows_their_health(workshop, live):

@@ -62,7 +62,7 @@ def test_the_same_observations_written_another_way_give_the_same_snapshots(repla
     ("line", "cause"),
     [
         ('{"camera": "west", "time": 1, "boxes": [[1, 2', "not valid JSON"),
-        ('{"camera": "west", "boxes": []}', "time: Field required"),
+        ('{"camera": "west", "boxes": []}', "time: a value is needed"),
         ('{"camera": "west", "time": NaN, "boxes": []}', "time: .*finite"),
         ('{"camera": "west", "time": 1, "bboxes": []}', "boxes is missing"),
         ('{"camera": "west", "time": 1, "boxes": [[1, 2, 3, 4]]}', r"a box must be \[x1, y1, x2, y2, score\]"),

@@ -27,13 +27,13 @@ USUAL = ((TILTS - np.radians(30)) / np.radians(25)) ** 2 / 2 + (np.log(FIELDS / 
 
 
 def may_estimate(plan: Plan, camera: str) -> bool:
-    """An estimate puts the view in the middle of the floor, which is harmless only if nothing else has a place there."""
+    """An estimate puts the view in the middle of the floor, which is harmless only if nothing else is there."""
     others = any(each.model() for each in plan.cameras if each.slug != camera)
     return not (plan.walls or plan.machines or plan.backdrop or others)
 
 
 def estimate(boxes: ArrayLike, image_size: tuple[int, int], centre_xy: ArrayLike) -> LensCalibration:
-    """``boxes`` are rows of x1, y1, x2, y2 and score. The camera looks along +y at people who stand round the centre."""
+    """``boxes`` are rows of x1, y1, x2, y2 and score. The camera looks along +y at people round the centre."""
     rows = _witnesses(np.reshape(boxes, (-1, 5)).astype(float), image_size)
     if len(rows) < FEWEST_BOXES:
         raise InputError("Too few people were seen from head to foot. Try again while someone walks through the view.")
@@ -51,7 +51,8 @@ def estimate(boxes: ArrayLike, image_size: tuple[int, int], centre_xy: ArrayLike
     field_deg = np.degrees(2 * np.arctan(image_size[0] / 2 / focal_px.ravel()[at_field]))
     away_m = np.median(height_m / np.tan(foot[at_tilt, at_field].clip(0.01)))
     position = np.array([*np.subtract(centre_xy, (0, away_m)), height_m])
-    model = CameraModel.looking_at(position, position + (0, np.cos(tilt), -np.sin(tilt)), field_deg, image_size)
+    forward = np.array([0, np.cos(tilt), -np.sin(tilt)])
+    model = CameraModel.looking_at(position, position + forward, field_deg, image_size)
     parts = {name: getattr(model, name).tolist() for name in ("matrix", "rotation", "translation")}
     return LensCalibration(**parts, estimated=True)
 

@@ -17,6 +17,7 @@ from twin.plan.limits import Zone
 from twin.plan.shapes import MOST_CORNERS, Polygon, unused_slug
 from twin.plan.workshop import Plan
 from vision.errors import InputError
+from vision.invalid import cause_of
 
 MAX_ZONES = 1000
 MAX_NESTING = 8
@@ -164,4 +165,4 @@ def _zone(shape: shapely.Polygon, properties: dict[str, Any], floor: shapely.Geo
     except ValidationError as error:
         fault = error.errors()[0]
         key = fault["loc"][0] if fault["loc"] else ""
-        raise InputError("“%(name)s”, %(key)s: %(cause)s", name=name[:100], key=key, cause=fault["msg"]) from error
+        raise InputError("“%(name)s”, %(key)s: %(cause)s", name=name[:100], key=key, cause=cause_of(fault)) from error

@@ -15,6 +15,7 @@ from pydantic_core import ErrorDetails
 from twin.plan.shapes import Value
 from twin.plan.workshop import Plan
 from vision.errors import InputError
+from vision.invalid import cause_of
 
 MAX_FILE_MB = 300  # room for a backdrop and a hall model, which an export carries
 NOTE_KEY = re.compile(r"(?i)comments?|notes?|remarks?|description|[$_/#].*|x-.*")
@@ -124,23 +125,11 @@ def _describe(fault: ErrorDetails, document: object) -> InputError:
             return InputError("%(where)s is missing.", where=where)
         case "string_pattern_mismatch":
             return InputError("%(where)s: use 1 to 50 letters (a–z), digits, hyphens or underscores.", where=where)
-        case "too_short":
-            return InputError(
-                "%(where)s: needs at least %(count)s items.", where=where, count=fault["ctx"]["min_length"]
-            )
-        case "too_long":
-            return InputError(
-                "%(where)s: takes at most %(count)s items.", where=where, count=fault["ctx"]["max_length"]
-            )
         case "date_from_datetime_parsing" | "date_from_datetime_inexact" | "date_parsing":
             return InputError("%(where)s: write a date as year-month-day, such as 2027-01-15.", where=where)
         case "time_parsing":
             return InputError("%(where)s: write a time as hours:minutes, such as 06:00.", where=where)
-        case "tuple_type":
-            return InputError("%(where)s: expected a list in square brackets.", where=where)
-        case "model_type":
-            return InputError("%(where)s: expected an object in braces.", where=where)
-    return InputError("%(where)s: %(cause)s", where=where, cause=fault["msg"].removeprefix("Value error, "))
+    return InputError("%(where)s: %(cause)s", where=where, cause=cause_of(fault))
 
 
 def _place(steps: Sequence[int | str], part: Any) -> str:

@@ -43,9 +43,9 @@ export class Calibrator {
   private verdict: Verdict;
   /** Stands for the newest question to the server, until its answer is in. */
   private solving: symbol | null = null;
-  private size: Point;
+  size: Point;
   private picture: HTMLImageElement | null = null;
-  private still: Still | null = null;
+  still: Still | null = null;
   private readonly corners: Point[];
   private readonly painter: PlanPainter;
   private readonly height = find("#height", HTMLInputElement);

@@ -61,9 +61,9 @@ export function showVerdict(box: HTMLElement, { problem, assessment, overlay }: 
       "div",
       { class: "stats cameras-figures" },
       stat(
-        gettext("Error"),
+        gettext("Accurate to"),
         centimetres(assessment.error_cm),
-        good ? gettext("Good") : gettext("Too large"),
+        good ? gettext("Good") : gettext("Too rough"),
         good ? "ok" : "over",
       ),
       stat(

@@ -108,6 +108,7 @@ export class Editor {
     const { drawing, selection, settled } = this.store;
     const overlay = new Overlay(ctx, this.view);
     this.painter.paint(ctx);
+    if (this.sketching?.part === "zones") this.painter.paintViews(ctx);
     this.model.paint(ctx, drawing.hall_model, selection[0]?.part === "hall_model");
     overlay.zoneLimits(drawing);
     overlay.highlight(drawing, selection, "accent");

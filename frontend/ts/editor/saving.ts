@@ -57,6 +57,7 @@ export async function save(editor: Editor, settlement?: Settlement): Promise<voi
     if (saved.merged) store.restart(drawingOf(saved.plan), saved.version);
     else store.markSaved(saved.version);
     toast(gettext("Saved. The live map now uses this plan."));
+    document.body.dispatchEvent(new Event("setup-changed"));
   } catch (error) {
     if (error instanceof ApiError && error.status === 409)
       settle(editor, error.data as { version: number; conflicts: Conflict[] });

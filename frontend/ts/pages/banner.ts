@@ -82,7 +82,8 @@ function render(): void {
   showSound();
 }
 
-let gist: string | null = null;
+// An alarm can open between the making of the page and its first snapshot.
+let gist = "[]";
 subscribe({
   snapshot(snapshot) {
     alarms = snapshot.alarms ?? alarms;
@@ -91,7 +92,7 @@ subscribe({
     render();
     const before = gist;
     gist = JSON.stringify(alarms.map((alarm) => [alarm.id, alarm.acknowledged, alarm.escalated]));
-    if (before !== null && before !== gist) document.body.dispatchEvent(new Event("alarms-changed"));
+    if (before !== gist) document.body.dispatchEvent(new Event("alarms-changed"));
   },
   lost(since) {
     lostSince = since;

@@ -1,5 +1,6 @@
 import { Calibrator, type Still, type Stored } from "../cameras/calibrator";
 import { notice } from "../cameras/notices";
+import { gatherBoxes } from "../cameras/onlooker";
 import { api, errorText, loadPlan, workshopApi } from "../shared/api";
 import { el, fill, find, toast } from "../shared/dom";
 import { gettext } from "../shared/i18n";
@@ -20,6 +21,26 @@ async function takeStill(calibrator: Calibrator, photo?: File): Promise<void> {
   } catch (error) {
     fill(pictureState, notice("error", errorText(error)));
   }
+}
+
+function offerEstimate(calibrator: Calibrator, button: HTMLButtonElement): void {
+  const state = find("#estimate-state", HTMLElement);
+  button.disabled = false;
+  button.onclick = async () => {
+    const bar = el("progress", { max: 1, value: 0, "aria-label": gettext("Watching for people…") });
+    fill(state, bar, el("p", { class: "help" }, gettext("Watching for people…")));
+    button.disabled = true;
+    try {
+      const { size: image_size, still } = calibrator;
+      const boxes = await gatherBoxes(camera, image_size, (share) => bar.setAttribute("value", String(share)));
+      const body = { boxes, image_size, still: still?.version };
+      await api(workshopApi(`cameras/${camera}/calibration/estimate/`), { body });
+      location.assign(next);
+    } catch (error) {
+      fill(state, notice("error", errorText(error)));
+      button.disabled = false;
+    }
+  };
 }
 
 function bindKeys({ pairs }: Calibrator): void {
@@ -79,6 +100,8 @@ try {
   // The old picture stands in until a new one comes, and stays if the camera is away.
   if (stored.reference) await calibrator.setStill(stored.reference);
   await takeStill(calibrator);
+  const estimate = document.querySelector<HTMLButtonElement>("#estimate");
+  if (estimate) offerEstimate(calibrator, estimate);
 } catch (error) {
   fill(pictureState, notice("error", errorText(error)));
 }

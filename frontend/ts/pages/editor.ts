@@ -83,10 +83,11 @@ async function start(): Promise<void> {
   listenToKeys(editor, () => void save(editor));
   acceptFiles(editor, find("#editor-file", HTMLInputElement));
   find("#editor-loading", HTMLElement).remove();
+  const untouched = is_blank && !store.opened.plan.cameras.length;
   if (restored) offerToDiscard(editor);
-  else if (is_blank) find("#editor-welcome", HTMLDialogElement).showModal();
+  else if (untouched) find("#editor-welcome", HTMLDialogElement).showModal();
   onClick("by-hand", () => editor.reveal([{ part: "floor", index: 0 }]));
-  if (location.hash === "#zone" && !is_blank) editor.use("zones");
+  if (location.hash === "#zone" && !untouched) editor.use("zones");
 }
 
 start().catch((error) => {

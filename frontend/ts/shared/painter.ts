@@ -123,6 +123,14 @@ export class PlanPainter {
     }
   }
 
+  /** The floor in each camera's view, since a zone outside all of them can never be judged. */
+  paintViews(ctx: Context): void {
+    for (const { outline } of Object.values(this.views)) {
+      this.view.trace(ctx, outline, true);
+      paintShape(ctx, colour("ok", 0.06), colour("ok", 0.5), 1, [5, 4]);
+    }
+  }
+
   /** Everything that stands on the floor or hangs above it. */
   paintFixtures(ctx: Context, parts: Parts = {}): void {
     const { plan, view } = this;
