@@ -1,7 +1,9 @@
 """TWIN_HOME: the folder for the database, media and the secret key."""
 
+import errno
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -11,6 +13,8 @@ from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 
 from vision.errors import InputError
+
+LEFT_FOR_ALARMS_BYTES = 64 * 2**20
 
 
 def find_home() -> Path:
@@ -53,3 +57,9 @@ def note_url(home: Path, url: str) -> None:
 def noted_url(home: Path) -> str:
     path = home / "url"
     return path.read_text() if path.exists() else "http://127.0.0.1:8000"
+
+
+def check_room(folder: Path) -> None:
+    """Before storing a picture. It fails as on a full disk, while the database can still take alarms."""
+    if shutil.disk_usage(folder).free < LEFT_FOR_ALARMS_BYTES:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))

@@ -23,7 +23,8 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"line": {"()": JsonLines} if os.environ.get("TWIN_LOG_FORMAT", "").lower() == "json" else PLAIN},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "filters": {"outages": {"()": "workshop_twin.outages.OneLineAMinute"}},
+    "handlers": {"console": {"class": "workshop_twin.redaction.Console", "formatter": "line", "filters": ["outages"]}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "axes": {"level": "ERROR"},  # it would log whatever was typed as a user name
@@ -31,6 +32,7 @@ LOGGING = {
         "celery.beat": {"level": "CRITICAL"},
         "channels_redis": {"level": "CRITICAL"},  # a traceback a second while Redis is away; the hub says it once
         "django": {"handlers": [], "level": "ERROR"},
+        "psycopg.pool": {"level": "ERROR"},  # a line for every try while PostgreSQL is away
         "pymodbus": {"level": "CRITICAL"},  # a line for every try while a PLC is away; its link says it once
         "timm": {"level": "ERROR"},  # it warns of the classifier that a backbone does without
         "twin": {"level": os.environ.get("TWIN_LOG_LEVEL", "INFO").upper()},

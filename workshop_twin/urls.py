@@ -5,6 +5,7 @@ from django.views.i18n import JavaScriptCatalog, set_language
 from twin.accounts.access import public
 from twin.live.api import health
 from twin.system.api import readiness
+from workshop_twin.outages import server_error
 
 API_APPS = [app for app in settings.INSTALLED_APPS if app.startswith(("twin.", "hitl.", "inspection."))]
 PAGES = (
@@ -37,3 +38,4 @@ urlpatterns = [
     *(path("api/v1/", include(f"{app}.urls")) for app in API_APPS),
     *(path("", include(f"frontend.urls.{subject}")) for subject in PAGES),
 ]
+handler500 = server_error

@@ -12,6 +12,7 @@ import PIL.Image
 from django.conf import settings
 
 from vision.arrays import Image
+from vision.home import check_room
 from vision.images import EXIF_ORIENTATION, read_image, resize
 from vision.inspection.pictures import decode_picture
 
@@ -66,6 +67,7 @@ def save(picture: Picture) -> str:
     key = uuid.uuid4().hex
     path = root() / key[:2] / (key + picture.suffix)
     path.parent.mkdir(parents=True, exist_ok=True)
+    check_room(path.parent)
     path.write_bytes(picture.data)
     return path.relative_to(root()).as_posix()
 

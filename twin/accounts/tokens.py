@@ -2,9 +2,10 @@
 
 import hashlib
 import secrets
+from contextlib import suppress
 from datetime import timedelta
 
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
@@ -62,5 +63,6 @@ def find_token(secret: str) -> Token | None:
     now = timezone.now()
     if token and (token.last_used is None or now - token.last_used > NOTE_USE_EVERY):
         token.last_used = now
-        token.save(update_fields=["last_used"])
+        with suppress(OperationalError):  # on a full disk the edges must still be heard
+            token.save(update_fields=["last_used"])
     return token
