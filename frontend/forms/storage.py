@@ -23,7 +23,7 @@ class RetentionForm(forms.Form):
     min_free_gb = Decimal(
         label=_("Keep free on the disk (GB)"),
         validators=GIGABYTES,
-        help_text=_("Applies when the database is a file on this machine."),
+        help_text=_("With less than this free, an alarm is raised."),
     )
 
 

@@ -23,7 +23,7 @@ from twin.snapshots import AlarmSnapshot
 SHOW_UNSTORED_S = 1.0  # a full or locked database must not keep an alarm off the screens
 URGENCY = [Kind.NO_ENTRY, Kind.MAX_PEOPLE, Kind.DENSITY, Kind.CROWD, Kind.LONE_WORKING, Kind.STAY]
 URGENCY += [Kind.CAMERA, Kind.UNSEEN, Kind.MISSES_PEOPLE, Kind.RECALIBRATE, Kind.STEP_FORBIDDEN, Kind.EQUIPMENT]
-URGENCY += [Kind.STEP_SKIPPED, Kind.STEP_ORDER, Kind.OUT_OF_CONTROL, Kind.STEP_OVERLONG]
+URGENCY += [Kind.STORAGE, Kind.STEP_SKIPPED, Kind.STEP_ORDER, Kind.OUT_OF_CONTROL, Kind.STEP_OVERLONG]
 
 
 class Desk:

@@ -30,12 +30,13 @@ class Kind(models.TextChoices):
     STEP_FORBIDDEN = "step_forbidden", _("Forbidden action")
     OUT_OF_CONTROL = "out_of_control", _("Process out of control")
     EQUIPMENT = "equipment", _("Equipment fault")
+    STORAGE = "storage", _("Disk nearly full")
 
 
 ZONE_KINDS = (Kind.MAX_PEOPLE, Kind.DENSITY, Kind.NO_ENTRY, Kind.LONE_WORKING, Kind.STAY)  # the subject is a zone
 FAULT_KINDS = (Kind.UNSEEN, Kind.CAMERA)  # one alarm for all that failed together
 STEP_KINDS = (Kind.STEP_SKIPPED, Kind.STEP_ORDER, Kind.STEP_OVERLONG, Kind.STEP_FORBIDDEN)
-PRODUCTION_KINDS = (*STEP_KINDS, Kind.OUT_OF_CONTROL, Kind.EQUIPMENT)  # these say nothing of where people are
+PRODUCTION_KINDS = (*STEP_KINDS, Kind.OUT_OF_CONTROL, Kind.EQUIPMENT, Kind.STORAGE)  # nothing to do with people
 RAISED_KINDS = (Kind.MISSES_PEOPLE, *PRODUCTION_KINDS)  # opened and closed by other apps, not by the engine
 
 

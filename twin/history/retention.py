@@ -50,7 +50,7 @@ def keep_house(stop: threading.Event) -> None:
         close_old_connections()
         roll_stale_hours(time.time() - SETTLE_S)
         expire(time.time())
-        guard(time.time(), free_bytes())
+        guard(time.time(), database_free_bytes())
         stop.wait(ROUND_S)
 
 
@@ -92,8 +92,8 @@ def history_bytes() -> int:
     return Day.objects.aggregate(size=Sum("size_bytes"))["size"] or 0
 
 
-def free_bytes() -> int | None:
-    """On the database's disk; None when that is a server's, which cannot be seen from here."""
+def database_free_bytes() -> int | None:
+    """None for a server's disk, which cannot be seen from here, and to which deleting would give nothing back."""
     file = Path(connection.settings_dict["NAME"])
     return shutil.disk_usage(file.parent).free if connection.vendor == "sqlite" and file.is_file() else None
 

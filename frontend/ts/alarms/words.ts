@@ -25,6 +25,7 @@ export function kindWord(kind: string): string {
     step_forbidden: gettext("Forbidden action"),
     out_of_control: gettext("Process out of control"),
     equipment: gettext("Equipment fault"),
+    storage: gettext("Disk nearly full"),
   };
   return words[kind] ?? kind;
 }

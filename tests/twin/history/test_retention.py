@@ -16,8 +16,10 @@ from twin.history.models import Day, GuardAction, Hour, Retention
 from twin.history.periods import Span, moment
 from twin.history.reports import Review
 from twin.history.retention import GB, expire, guard, history_bytes, retention
+from twin.history.space import free_bytes, judge_space
 from twin.history.store import write_history
 from twin.history.timeline import timeline
+from twin.outbox.models import Receiver
 
 NOW = unix("2026-06-01 12:00")
 DAY = 86400
@@ -80,6 +82,18 @@ def test_a_full_disk_costs_no_alarm_no_figure_and_not_the_last_day(workshop):
         assert not guard(NOW + 60 * minute, free=0).enough
     assert replayable(workshop, 5, 0) == [0]
     assert (workshop.alarms.count(), Hour.objects.count(), GuardAction.objects.count()) == (1, 2, 1)
+
+
+def test_a_filling_disk_is_one_alarm_on_the_map_and_for_receivers_until_there_is_room_again(workshop, live):
+    receiver = Receiver.objects.create(name="Office", kind="webhook")
+    for free_gb in (0.9, 0.5, 1.1, 0.9):
+        judge_space(free_gb * GB)
+    live.run(0.2)
+    [shown] = live.run(0.2).snapshot["alarms"]
+    assert shown["kind"] == "storage" and "1.0\xa0GB" in shown["detail"]["en"]
+    judge_space(2 * GB)
+    assert [each.topic for each in receiver.deliveries.order_by("pk")] == ["alarm.opened", "alarm.closed"]
+    assert free_bytes() > 0  # on either database
 
 
 def test_deleted_history_gives_its_space_back_to_the_disk(transactional_db, workshop):
