@@ -20,6 +20,7 @@ from twin.accounts.roles import Role
 from twin.layout.plans import workshop_or_404
 from twin.registry import versions
 from twin.registry.api import kept_by, version_or_404
+from twin.registry.failures import failures_of
 from twin.registry.kinds import KEEPERS, kinds, may_keep, require_keeper, slots_of
 from twin.registry.models import Slot, Task, Version
 from twin.registry.transfer import LARGEST_MB, import_model
@@ -50,7 +51,8 @@ def models(request: HttpRequest, workshop: str) -> HttpResponse:
         }
         for slot, name in slots_of(site).items()
     ]
-    return render(request, "models/models.html", {"workshop": site, "rows": rows})
+    failures = failures_of(version for by_subject in live.values() for version in by_subject.values())
+    return render(request, "models/models.html", {"workshop": site, "failures": failures, "rows": rows})
 
 
 @requires(Role.VIEWER, write=KEEPERS)
@@ -77,6 +79,7 @@ def model_slot(request: HttpRequest, workshop: str, task: str, subject: str = ""
         "slot": slot,
         "name": name,
         "live": live,
+        "failures": failures_of([live]),
         "fallback": live and versions.fallback_of(live),
         "page": Paginator(newest_first, 25).get_page(request.GET.get("page")),
         "keeper": may_keep(request.user, task),
@@ -98,6 +101,7 @@ def model_version(request: HttpRequest, workshop: str, pk: int) -> HttpResponse:
         **(kind.panel_context(version) if kind else {}),
         "workshop": version.workshop,
         "version": version,
+        "failures": failures_of([version]),
         "name": kind.subjects(version.workshop).get(version.subject) if kind else None,
         "keeper": may_keep(request.user, version.task),
         "trainable": version.task in trainers,

@@ -1,12 +1,13 @@
 """The registry's API."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from django.db.models import QuerySet
 from django.http import FileResponse, Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
+from pydantic import Field, RootModel, ValidationError
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView
 from rest_framework.parsers import MultiPartParser
@@ -14,12 +15,17 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from twin.accounts.api import RoleView
+from twin.accounts.models import Token
 from twin.accounts.roles import Needed, Role
 from twin.cameras.serializers import validated
 from twin.layout.plans import workshop_or_404
+from twin.observations import describe_invalid
 from twin.registry import store, transfer, versions
+from twin.registry.failures import note_failures
 from twin.registry.kinds import KEEPERS, find_slot, kinds, require_keeper
 from twin.registry.models import Task, Version
+from vision.edge.jobs import ModelFailure
+from vision.errors import InputError
 
 A_ZIP = {(200, "application/zip"): OpenApiTypes.BINARY}
 
@@ -150,3 +156,23 @@ class EdgeModel(RoleView):
         if (folder := store.find_folder(checksum)) is None:
             raise Http404
         return transfer.zip_response(folder, f"{checksum}.zip")
+
+
+class ModelFailures(RootModel[Annotated[list[ModelFailure], Field(max_length=500)]]):
+    pass
+
+
+class EdgeFailures(RoleView):
+    write_role = Role.EDGE
+    max_body_mb = 1
+
+    @extend_schema(request=ModelFailures, responses={204: None})
+    def put(self, request: Request) -> Response:
+        """All the models that this edge was given and cannot load. The model pages show them for two minutes."""
+        try:
+            failures = ModelFailures.model_validate_json(request.body).root
+        except ValidationError as error:
+            raise InputError("%(cause)s", cause=describe_invalid(error)) from error
+        if isinstance(request.user, Token):
+            note_failures(request.user, failures)
+        return Response(status=204)

@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from twin.cameras.health import problem_text
 from twin.layout.models import Workshop
 
 
@@ -114,3 +115,19 @@ class Version(InSlot):
     @property
     def usable(self) -> bool:
         return self.has_files and not self.withdrawn
+
+
+class LoadFailure(models.Model):
+    """An edge's word that it cannot load the model with this checksum."""
+
+    edge = models.ForeignKey("accounts.Token", models.CASCADE, related_name="+")
+    checksum = models.CharField(max_length=64)
+    cause = models.JSONField()  # the template and fields of an InputError
+    told = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.edge}: {self.checksum}"
+
+    @property
+    def cause_text(self) -> str:
+        return problem_text(self.cause)

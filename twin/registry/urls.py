@@ -11,6 +11,7 @@ of_version = [
 ]
 urlpatterns = [
     path("edge/models/<slug:checksum>/", api.EdgeModel.as_view(), name="api-edge-model"),
+    path("edge/model-failures/", api.EdgeFailures.as_view(), name="api-edge-failures"),
     path("workshops/<slug:workshop>/models/", api.ModelList.as_view(), name="api-models"),
     path("workshops/<slug:workshop>/models/<int:pk>/", include(of_version)),
 ]

@@ -3,14 +3,16 @@
 import logging
 import shutil
 import threading
+import time
+from collections import ChainMap
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from vision import model_files
 from vision.detection.detector import Detector
 from vision.edge.client import Assignment, Client
-from vision.edge.jobs import Job, Orders
-from vision.edge.work import Pipeline, Seen, Work, start
+from vision.edge.jobs import REPEAT_FAILURES_S, Job, ModelFailure, Orders
+from vision.edge.work import Pipeline, Seen, Work, noting, start
 from vision.errors import InputError
 
 log = logging.getLogger("twin.edge")
@@ -31,6 +33,9 @@ class Foreman:
         self._detectors: dict[str, tuple[str, Detector]] = {}  # by workshop, with its checksum
         self._running: dict[str, tuple[Work, threading.Thread]] = {}
         self._whole: set[str] = set()  # the checksums that this process has checked
+        self._failures: dict[str, InputError] = {}  # by checksum
+        self._told: list[ModelFailure] | None = None
+        self._told_at = 0.0
 
     def detector(self, workshop: str) -> Detector:
         return self._detectors.get(workshop, ("", self._own_detector))[1]
@@ -41,13 +46,15 @@ class Foreman:
                 work.frames.offer(seen)
 
     def follow(self, orders: Orders, warn: Callable[[InputError], None]) -> None:
+        self._failures = {}
         for workshop in self._detectors.keys() - orders.people_models.keys():
             del self._detectors[workshop]
         self.stop({str(job) for job in orders.jobs})
         for workshop, checksum in orders.people_models.items():
             try:
                 if self._detectors.get(workshop, ("",))[0] != checksum:
-                    self._detectors[workshop] = checksum, Detector(self._fetch(checksum))
+                    with noting(checksum, self._failures):
+                        self._detectors[workshop] = checksum, Detector(self._fetch(checksum))
                     log.info("Counting people in %s with model %s.", workshop, checksum[:12])
             except InputError as error:
                 warn(error)
@@ -57,6 +64,7 @@ class Foreman:
             except InputError as error:
                 warn(error)
         self._forget_models(orders)
+        self._tell_failures(warn)
 
     def stop(self, but: set[str]) -> None:
         ending = [self._running.pop(name) for name in self._running.keys() - but]
@@ -70,7 +78,10 @@ class Foreman:
             return
         if job.purpose not in self._pipelines:
             raise InputError("This edge cannot do “%(purpose)s”. Upgrade it.", purpose=job.purpose)
-        models = {role: self._fetch(checksum) for role, checksum in job.models.items()}
+        models = {}
+        for role, checksum in job.models.items():
+            with noting(checksum, self._failures):
+                models[role] = self._fetch(checksum)
         self.stop(self._running.keys() - {str(job)})
         work = Work(job, self._client, self._jobs / str(job), models)
         self._running[str(job)] = work, start(self._pipelines[job.purpose], work)
@@ -87,6 +98,21 @@ class Foreman:
             raise InputError("%(file)s: %(cause)s", file=folder, cause=error.strerror) from error
         self._whole.add(checksum)
         return folder
+
+    def _tell_failures(self, warn: Callable[[InputError], None]) -> None:
+        errors = dict(ChainMap(self._failures, *(work.failures.copy() for work, _ in self._running.values())))
+        failures = [
+            ModelFailure(checksum=checksum, template=error.template, fields=fields)
+            for checksum, error in errors.items()
+            for fields in [{name: str(value)[:500] for name, value in error.fields.items()}]
+        ]
+        if failures != self._told or (failures and time.monotonic() - self._told_at > REPEAT_FAILURES_S):
+            try:
+                self._client.call("PUT", "edge/model-failures/", json=[each.model_dump() for each in failures])
+            except InputError as error:
+                warn(error)
+            else:
+                self._told, self._told_at = failures, time.monotonic()
 
     def _forget_models(self, orders: Orders) -> None:
         jobs = [*orders.jobs, *(work.job for work, _ in self._running.values())]

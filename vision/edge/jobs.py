@@ -4,8 +4,11 @@ from typing import Annotated, Any, TypeAlias
 
 from pydantic import BaseModel, Field
 
+REPEAT_FAILURES_S = 30.0
+
 Checksum: TypeAlias = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 Name: TypeAlias = Annotated[str, Field(pattern=r"^[-\w]+$")]  # it becomes part of a path
+Text: TypeAlias = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]*$")]
 
 
 class Job(BaseModel, frozen=True):
@@ -25,3 +28,11 @@ class Job(BaseModel, frozen=True):
 class Orders(BaseModel, frozen=True):
     people_models: dict[str, Checksum] = {}  # by workshop; the others use the edge's own
     jobs: list[Job] = []
+
+
+class ModelFailure(BaseModel, frozen=True):
+    """Why a model that was ordered cannot be loaded: an ``InputError``, so that each reader gets their own language."""
+
+    checksum: Checksum
+    template: Text
+    fields: dict[Name, Text] = Field({}, max_length=20)

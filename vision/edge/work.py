@@ -4,13 +4,15 @@ import logging
 import os
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
 from vision.edge.client import Client
 from vision.edge.jobs import Job
+from vision.errors import InputError
 from vision.video.frames import Frame
 
 log = logging.getLogger("twin.edge")
@@ -53,6 +55,22 @@ class Work:
     models: Mapping[str, Path]  # by role
     frames: Frames = field(default_factory=Frames)
     stop: threading.Event = field(default_factory=threading.Event)
+    failures: dict[str, InputError] = field(default_factory=dict)  # of its models, by checksum
+
+    def loading(self, role: str) -> AbstractContextManager[None]:
+        """Around the loading of this model, so that the server hears if it fails."""
+        return noting(self.job.models.get(role), self.failures)
+
+
+@contextmanager
+def noting(checksum: str | None, failures: dict[str, InputError]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if checksum:
+            failures[checksum] = error
+        raise
+    failures.pop(checksum or "", None)
 
 
 Pipeline: TypeAlias = Callable[[Work], None]  # it runs until ``stop``; if it fails, it is started again

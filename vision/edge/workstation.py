@@ -34,7 +34,7 @@ def run(work: Work) -> None:
 class Station:
     def __init__(self, work: Work, link: Link) -> None:
         self.offered_at = time.monotonic()
-        self._models, self._link = work.models, link
+        self._work, self._link = work, link
         self._settings = Settings.model_validate(work.job.settings)
         self._recorder = Recorder(link)
         self._watchers: list[Actions | Gestures] = []
@@ -92,9 +92,11 @@ class Station:
         return "ok"
 
     def _load(self) -> list[Actions | Gestures]:
-        actions, gestures = self._models.get("actions"), self._models.get("gestures")
-        watchers: list[Actions | Gestures] = [Gestures(gestures, self._settings)] if gestures else []
-        return [*watchers, Actions(actions, self._settings)] if actions or not gestures else watchers
+        actions, gestures = self._work.models.get("actions"), self._work.models.get("gestures")
+        with self._work.loading("gestures"):
+            watchers: list[Actions | Gestures] = [Gestures(gestures, self._settings)] if gestures else []
+        with self._work.loading("actions"):
+            return [*watchers, Actions(actions, self._settings)] if actions or not gestures else watchers
 
     def _go_blind(self, cause: str) -> list[Event]:
         """From the last frame that was analysed."""

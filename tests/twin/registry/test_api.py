@@ -3,6 +3,7 @@ import zipfile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
 from twin.registry import store
 from twin.registry.models import Version
@@ -67,3 +68,13 @@ def test_a_bad_file_is_refused_by_name_and_leaves_nothing(toy_slot, api_as, name
     answer = upload(api_as("safety"), content, name)
     assert (answer.status_code, answer.json()["detail"][: len(told)]) == (400, told)
     assert not Version.objects.filter(task="tools").exists() and not list(store.root().iterdir())
+
+
+def test_the_model_pages_say_which_edge_cannot_load_the_live_model(toy_version, api_as, client_as):
+    live, edge, viewer = toy_version(0.5, live=True), api_as("edge"), client_as("viewer")
+    pages = [reverse("models", args=["hall"]), reverse("model_version", args=["hall", live.pk])]
+    failure = {"checksum": live.checksum, "template": "%(file)s: %(left)99s <broken>", "fields": {"file": "model.onnx"}}
+    for told in ([failure], []):
+        assert edge.put("/api/v1/edge/model-failures/", told).status_code == 204
+        for page in pages:
+            assert ("model.onnx: %(left)99s &lt;broken&gt;" in viewer.get(page).text) == bool(told)

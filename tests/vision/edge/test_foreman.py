@@ -7,6 +7,7 @@ from tests.waiting import wait_for
 from vision.detection.detector import SHIPPED_PEOPLE_MODEL, Detector
 from vision.edge.client import ORDERS, Assignment
 from vision.edge.foreman import Foreman
+from vision.edge.inspection import run_inspection
 from vision.edge.jobs import Job, Orders
 from vision.edge.memory import Remembered
 from vision.edge.work import Seen
@@ -16,7 +17,7 @@ from vision.model_files import checksum, pack
 
 class Server:
     def __init__(self):
-        self.zips = {}
+        self.zips, self.failures = {}, None
 
     def offer(self, folder, damaged=False):
         packed = BytesIO()
@@ -27,6 +28,9 @@ class Server:
 
     def model(self, name):
         return BytesIO(self.zips[name])
+
+    def call(self, method, path, json):
+        self.failures = {each["checksum"]: each["template"] for each in json}
 
 
 @pytest.fixture
@@ -47,10 +51,22 @@ def test_a_detector_is_swapped_only_for_one_that_arrived_whole(model, tmp_path):
     foreman.follow(Orders(people_models={"hall": server.offer(model, damaged=True)}), warnings.append)
     assert foreman.detector("hall") is fitted
     assert "damaged" in str(*warnings)
+    assert "damaged" in server.failures["0" * 64]
 
     foreman.follow(Orders(), warnings.append)
     assert foreman.detector("hall") is own
     assert not list((tmp_path / "models").iterdir())
+    assert server.failures == {}
+
+
+def test_the_server_is_told_of_a_model_that_a_station_cannot_load(model, tmp_path):
+    server = Server()
+    name = server.offer(model)  # whole, but no inspection model
+    job = Job(purpose="look", workshop="hall", station="gate", models={"defects": name}, settings={"product": "strip"})
+    foreman = Foreman(server, tmp_path / "models", tmp_path / "jobs", None, {"look": run_inspection})
+    wait_for(lambda: foreman.follow(Orders(jobs=[job]), pytest.fail) or name in server.failures)
+    foreman.follow(Orders(), pytest.fail)
+    assert server.failures == {}
 
 
 def test_a_model_that_a_power_cut_left_short_is_fetched_again(model, tmp_path):
