@@ -42,15 +42,25 @@ def run_inspection(work: Work) -> None:
         Station(work, spool).run()
 
 
+def _time_of_day(monotonic_s: float) -> float:
+    return time.time() - (time.monotonic() - monotonic_s)
+
+
+def _monotonic(time_of_day: float) -> float:
+    return time.monotonic() - (time.time() - time_of_day)
+
+
 class Station:
     def __init__(self, work: Work, spool: Spool) -> None:
         self._work = work
         self._spool = spool
         self._settings = Settings.model_validate(work.job.settings)
-        self._inspector = Inspector(work.models.get(MODEL_ROLE, SHIPPED_DEFECTS_MODEL))
+        with work.loading(MODEL_ROLE):
+            self._inspector = Inspector(work.models.get(MODEL_ROLE, SHIPPED_DEFECTS_MODEL))
         self._triggers: queue.SimpleQueue[tuple[Capture, float]] = queue.SimpleQueue()
         self._stop = threading.Event()
         self._warned: dict[str, str] = {}
+        self._taken_s: dict[str, float] = {}  # by key, on the monotonic clock: the time of day may be set meanwhile
 
     def run(self) -> None:
         """Each part has its own thread, so that a server that hangs holds up no verdict. If one fails, all stop."""
@@ -82,6 +92,8 @@ class Station:
                 self._spool.filled.wait(POLL_S)
                 continue
             record = parcel.record
+            if taken_s := self._taken_s.get(record.key):
+                record = record.model_copy(update={"time": _time_of_day(taken_s)})
             files = {
                 "record": (None, record.model_dump_json().encode()),
                 **({"image": (f"image{Path(record.name).suffix}", parcel.image)} if parcel.image else {}),
@@ -98,11 +110,13 @@ class Station:
             else:
                 self._warn("delivery", None)
                 self._spool.remove(parcel)
+                self._taken_s.pop(record.key, None)
 
     def _parcel(
         self, key: str, at: float, name: str, outcome: Result | InputError, image: bytes, capture: Capture | None = None
     ) -> Parcel:
         model = self._work.job.models.get(MODEL_ROLE, "")
+        self._taken_s.setdefault(key, _monotonic(at))
         record = Record(key=key, time=at, name=name, product=self._settings.product, model=model, capture=capture)
         if isinstance(outcome, InputError):
             return Parcel(record.model_copy(update={"error": str(outcome)}))
@@ -114,7 +128,8 @@ class Station:
             raise InputError("The edge's disk is nearly full.")
 
     def _watch_folder(self) -> None:
-        folder = WatchedFolder(Path(self._settings.folder).expanduser(), self._spool.judged())
+        root, caught_up = Path(self._settings.folder).expanduser(), self._spool.caught_up()
+        folder = WatchedFolder(root, self._spool.judged(), caught_up and _monotonic(caught_up))
         while not self._stop.is_set():
             began, rest_s = time.monotonic(), RETRY_S
             try:
@@ -126,6 +141,7 @@ class Station:
                         return
                     self._check_room()  # the originals can wait
                     self._judge_file(folder, arrival)
+                self._spool.note_caught_up(_time_of_day(folder.caught_up_s(began)))
                 self._warn("folder", None)
             except InputError as error:
                 self._warn("folder", error)
@@ -145,8 +161,8 @@ class Station:
             job = self._work.job
             # Made of the file alone, so that even an edge that lost its spool adds no second record.
             key = hashlib.sha256(f"{job.workshop}/{job.station}/".encode() + arrival.name + b"\0" + data).hexdigest()
-            found_at = time.time() - (time.monotonic() - arrival.since_s)
-            self._spool.add(self._parcel(key, found_at, name, outcome, data), (arrival.name, arrival.stamp))
+            parcel = self._parcel(key, _time_of_day(arrival.came_s), name, outcome, data)
+            self._spool.add(parcel, (arrival.name, arrival.stamp))
             folder.done(arrival)
 
     def _follow_triggers(self) -> None:

@@ -1,6 +1,7 @@
 """A watched folder: which of its pictures are new and whole. Nothing in it is ever changed."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ class Arrival:
     stamp: Stamp
     since_s: float  # when it was first seen so
     due_s: float
+    came_s: float  # when it was written, which is what its record's time and batch go by
 
     def put_off(self, now_s: float) -> bool:
         """Try it again later, unless its writer has had time enough."""
@@ -30,9 +32,10 @@ class Arrival:
 
 
 class WatchedFolder:
-    def __init__(self, root: Path, judged: dict[bytes, Stamp]) -> None:
+    def __init__(self, root: Path, judged: dict[bytes, Stamp], looked_s: float | None = None) -> None:
+        """``looked_s`` is as ``caught_up_s`` last gave it. Without it, what is there already counts as just come."""
         self.root = root
-        self._judged = judged
+        self._judged, self._looked_s = judged, looked_s
         self._arrivals: dict[bytes, Arrival] = {}
 
     def look(self, now_s: float) -> tuple[list[Arrival], set[bytes]]:
@@ -47,10 +50,15 @@ class WatchedFolder:
         for name, stamp in present.items():
             if self._judged.get(name) != stamp:
                 known = before.get(name)
-                fresh = Arrival(name, stamp, now_s, now_s + SETTLE_S)
-                self._arrivals[name] = known if known and known.stamp == stamp else fresh
+                self._arrivals[name] = known if known and known.stamp == stamp else self._arrival(name, stamp, now_s)
+        self._looked_s = now_s
         due = [arrival for arrival in self._arrivals.values() if arrival.due_s <= now_s]
         return sorted(due, key=lambda arrival: (arrival.stamp[1], arrival.name)), gone
+
+    def caught_up_s(self, now_s: float) -> float:
+        """Every file that came before this has been judged."""
+        waiting = [each.came_s for each in self._arrivals.values() if self._judged.get(each.name) != each.stamp]
+        return min([now_s if self._looked_s is None else self._looked_s, *waiting])
 
     def path(self, arrival: Arrival) -> Path:
         return self.root / os.fsdecode(arrival.name)
@@ -63,6 +71,16 @@ class WatchedFolder:
 
     def done(self, arrival: Arrival) -> None:
         self._judged[arrival.name] = arrival.stamp
+
+    def _arrival(self, name: bytes, stamp: Stamp, now_s: float) -> Arrival:
+        """A copy may keep its original's time of change, but not its ctime. That is by the clock of the folder's
+        machine, so it is believed only as far as it lies between the last look and this one."""
+        arrival = Arrival(name, stamp, now_s, now_s + SETTLE_S, now_s)
+        if self._looked_s is not None:
+            with suppress(OSError):
+                age_s = time.time() - self.path(arrival).stat().st_ctime
+                arrival.came_s = min(now_s, max(self._looked_s, now_s - age_s))
+        return arrival
 
     def _files(self, below: str = "") -> Iterator[tuple[bytes, Stamp]]:
         """Hidden files and folders are where copying tools keep what they have not finished."""

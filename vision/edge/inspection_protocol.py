@@ -26,7 +26,7 @@ class Capture(BaseModel, frozen=True):
 
 class Record(BaseModel, frozen=True):
     key: str = Field(max_length=64)  # the same on every delivery
-    time: FiniteFloat  # when the picture was taken or found
+    time: FiniteFloat  # when the picture was taken, or its file written
     name: str  # the path below the watched folder, or a name made for a camera's picture
     product: str
     model: str  # the checksum of the model that judged it; empty for the shipped one

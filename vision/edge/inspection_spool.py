@@ -1,9 +1,11 @@
 """Records that wait on disk for the server, and the files that have been judged."""
 
+import os
 import shutil
 import sqlite3
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -13,6 +15,7 @@ from vision.edge.inspection_protocol import Record
 Stamp: TypeAlias = tuple[int, int]  # a file's size and when it last changed, in nanoseconds
 
 MIN_FREE_BYTES = 2**29  # the rest of the disk is left for watching people
+CAUGHT_UP = "caught-up"
 SCHEMA = """
     PRAGMA auto_vacuum = FULL;
     PRAGMA journal_mode = WAL;
@@ -77,3 +80,15 @@ class Spool:
     def forget(self, names: Iterable[bytes]) -> None:
         with self._lock, self._db:
             self._db.executemany("DELETE FROM judged WHERE name = ?", ((name,) for name in names))
+
+    def caught_up(self) -> float | None:
+        """The time up to which the watched folder's files have been judged."""
+        with suppress(OSError):
+            return (self.folder / CAUGHT_UP).stat().st_mtime
+        return None
+
+    def note_caught_up(self, time: float) -> None:
+        """As an empty file's date, which takes no room and wears no flash memory out."""
+        with suppress(OSError):
+            (self.folder / CAUGHT_UP).open("a").close()
+            os.utime(self.folder / CAUGHT_UP, (time, time))

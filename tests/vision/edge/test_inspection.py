@@ -1,10 +1,12 @@
 import email
 import json
+import os
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import cv2
 import pytest
@@ -121,6 +123,36 @@ def test_with_the_centre_down_it_keeps_judging_and_after_a_restart_delivers_each
     for record, parts in centre.stored[:2]:
         assert parts["image"] == originals[record.name] == (inbox / record.name).read_bytes()
         assert parts["heat"].startswith(b"\x89PNG")
+
+
+def test_a_record_has_the_time_when_its_file_came_whatever_the_edge_and_its_clock_did_since(
+    centre, station, inbox, tmp_path, monkeypatch
+):
+    with station(folder=str(inbox)):
+        wait_for((tmp_path / "caught-up").exists)
+    (inbox / "copied.png").write_bytes(png(GOOD))
+    os.utime(inbox / "copied.png", (0, 0))
+    came, centre.status = (inbox / "copied.png").stat().st_ctime, lambda record: 503
+    hours = SimpleNamespace(passed=1, set_on=0)
+    clock = SimpleNamespace(
+        monotonic=lambda: time.monotonic() + 3600 * hours.passed,
+        time=lambda: time.time() + 3600 * (hours.passed + hours.set_on),
+    )
+    for module in (inspection, inspection_folder):
+        monkeypatch.setattr(module, "time", clock)
+    with station(folder=str(inbox)):
+        wait_for(lambda: centre.tries)
+        hours.set_on, tried = 5, len(centre.tries)
+        wait_for(lambda: len(centre.tries) > tried + 1)
+    assert [round((centre.tries[at].time - came) / 3600) for at in (0, -1)] == [0, 5]
+
+
+def test_a_folder_whose_clock_is_wrong_dates_no_file_before_the_last_look(inbox, monkeypatch):
+    folder = WatchedFolder(inbox, {}, looked_s=99.0)
+    (inbox / "a.bmp").write_bytes(b"1")
+    monkeypatch.setattr(inspection_folder, "time", SimpleNamespace(time=lambda: time.time() + 3600))
+    folder.look(100.0)
+    assert [arrival.came_s for arrival in folder.look(101.0)[0]] == [99.0] == [folder.caught_up_s(101.0)]
 
 
 def test_a_half_written_file_is_waited_for_and_a_damaged_one_is_reported_by_name(centre, station, inbox, monkeypatch):
