@@ -6,6 +6,7 @@ class WalkTestsConfig(AppConfig):
 
     def ready(self) -> None:
         from twin.live import hooks
-        from twin.walktests.listener import WalkTestListener
+        from twin.walktests.listener import WalkTestListener, clerk
 
         hooks.on_tick(WalkTestListener)
+        hooks.on_start(clerk.serve)

@@ -8,6 +8,7 @@ from tests.workshops import hall_document
 from twin.accounts.models import AuditEntry
 from twin.layout.plans import edit_plan, set_source
 from twin.plan.files import parse_plan
+from twin.walktests.listener import WalkTestListener, clerk
 
 TEST = "/api/v1/workshops/hall/zones/press/walk-test/"
 ROUND = [(1.8, 1.8), (4.2, 1.8), (4.2, 3), (1.8, 3), (1.8, 4.2), (4.2, 4.2)]
@@ -148,3 +149,22 @@ def test_a_test_during_which_the_zone_changed_must_be_started_again(walker, work
     assert walker.client.delete(TEST).json()["test"] is None
     replan(workshop, cameras=[])
     assert "No calibrated camera" in walker.client.post(f"{TEST}steps/", {"pose": "walk"}).text
+
+
+def test_the_engine_waits_for_no_database_and_a_camera_that_moves_for_a_moment_still_counts(
+    signed, live, workshop, monkeypatch, django_assert_num_queries
+):
+    listener = WalkTestListener(live.running.workshop)
+    monkeypatch.setattr(clerk, "on_duty", True)
+
+    def verified(status):
+        tick = live.run(0.2, status=status)
+        with django_assert_num_queries(0):
+            listener.tick(live.running.engine.plan, tick)
+        return tick.snapshot["zones"]["press"]["verified"]
+
+    verified("ok")
+    listener.work()
+    assert [verified(status) for status in ("ok", "moved", "ok")] == [True, False, False]
+    listener.work()
+    assert not verified("ok") and workshop.walk_tests.get().lapse == "moved"
