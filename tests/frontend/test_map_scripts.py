@@ -78,3 +78,19 @@ def test_people_glide_face_their_way_and_leave_a_short_trail():
     assert (halfway, arrived, heading) == pytest.approx((19.9, 20, 1))
     assert 3 < trail_m < 5
     assert ids == [1]
+
+
+def test_a_listener_that_throws_keeps_no_other_from_the_snapshots():
+    heard = run(
+        'import "data:text/javascript,globalThis.window={}"; import { subscribe } from "./shared/live"',
+        """const heard = []; let socket;
+        Object.assign(globalThis, {
+          location: { origin: "http://twin" }, document: { body: { dataset: {} } }, setInterval() {},
+          reportError: (error) => heard.push(error), WebSocket: class { constructor() { socket = this; } send() {} },
+        });
+        subscribe({ snapshot() { throw "broken"; } });
+        subscribe({ snapshot: ({ time }) => heard.push(time) });
+        socket.onmessage({ data: '{"time": 1}' });
+        return heard;""",
+    )
+    assert heard == ["broken", 1]

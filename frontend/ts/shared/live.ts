@@ -45,7 +45,7 @@ class Feed {
     };
     socket.onclose = (event) => {
       this.drop();
-      if (event.code === REFUSED) for (const listener of this.listeners) listener.refused?.();
+      if (event.code === REFUSED) this.tell((listener) => listener.refused?.());
     };
   }
 
@@ -55,7 +55,18 @@ class Feed {
     this.freshAt = performance.now();
     this.lostSince = null;
     this.failures = 0;
-    for (const listener of this.listeners) listener.snapshot(snapshot);
+    this.tell((listener) => listener.snapshot(snapshot));
+  }
+
+  /** One listener's failure must not keep the alarm line, say, from hearing. */
+  private tell(news: (listener: Listener) => void): void {
+    for (const listener of this.listeners) {
+      try {
+        news(listener);
+      } catch (error) {
+        reportError(error);
+      }
+    }
   }
 
   private drop(): void {
@@ -76,8 +87,9 @@ class Feed {
     this.watchedAt = now;
     if (this.excused) return;
     if (this.lostSince === null && now - this.freshAt > STALE_MS) {
-      this.lostSince = this.latest?.time ?? this.startedUnix;
-      for (const listener of this.listeners) listener.lost?.(this.lostSince);
+      const since = this.latest?.time ?? this.startedUnix;
+      this.lostSince = since;
+      this.tell((listener) => listener.lost?.(since));
     }
     if (this.socket && now - Math.max(this.freshAt, this.openedAt) > SILENT_MS) this.drop();
     if (!this.socket && now >= this.retryAt) this.connect();
