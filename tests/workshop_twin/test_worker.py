@@ -115,4 +115,4 @@ def test_over_redis_beat_finds_a_job_whose_message_was_lost_and_a_stop_frees_it_
     worker.terminate()
     assert worker.wait(60) == 0 and not alive(child)
     assert Job.objects.values_list("holder", "attempts").get() == ("", 0)
-    assert "Traceback" not in processes.log.read_text()
+    assert not any(noise in processes.log.read_text() for noise in ("Traceback", "shutdown"))

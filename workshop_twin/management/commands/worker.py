@@ -1,15 +1,25 @@
+import signal
 import socket
 import warnings
 from argparse import ArgumentParser
 from typing import Any
 
+from celery.apps.worker import Worker
 from celery.exceptions import SecurityWarning
+from celery.worker import state
 from django.conf import settings
 
 from twin.jobs.models import Queue
 from vision.home import make_home
 from workshop_twin.celery import app
 from workshop_twin.command import TwinCommand
+
+
+class QuietWorker(Worker):
+    def install_platform_tweaks(self, worker: Any) -> None:
+        """Stop as Celery's own handlers would, without their words on the terminal."""
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: setattr(state, "should_stop", 0))
 
 
 class Command(TwinCommand):
@@ -23,4 +33,4 @@ class Command(TwinCommand):
         warnings.simplefilter("ignore", SecurityWarning)  # about root, and pickles, which it does not accept
         alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
         name = f"{queue}@{socket.gethostname()}"
-        app.Worker(hostname=name, queues=[queue], pool_cls="solo", concurrency=1, quiet=True, **alone).start()
+        QuietWorker(app, hostname=name, queues=[queue], pool_cls="solo", concurrency=1, quiet=True, **alone).start()
