@@ -1,5 +1,6 @@
 """Boxes in a picture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,12 @@ class Detections:
 
     def __getitem__(self, chosen: Flags | Ints) -> "Detections":
         return Detections(self.xyxy[chosen], self.scores[chosen], self.class_ids[chosen])
+
+    def joined(self, other: "Detections") -> "Detections":
+        return Detections(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
+
+    def rescaled(self, from_wh: Sequence[int], to_wh: Sequence[int]) -> "Detections":
+        return Detections(self.xyxy * np.tile(np.divide(to_wh, from_wh), 2), self.scores, self.class_ids)
 
     def rows(self) -> list[list[float]]:
         """``[x1, y1, x2, y2, score]`` for each box, as an observation holds them."""

@@ -1,5 +1,6 @@
 """Training crops: mosaics of labelled pictures, changed in the ways that cameras differ."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import cv2
@@ -33,6 +34,11 @@ class Pictures:
                 self._cache[path] = image
                 self._cached_bytes += image.nbytes
         return image
+
+    def fill(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            if self._cached_bytes < CACHE_BYTES:
+                self.read(path)
 
 
 class CropMaker:

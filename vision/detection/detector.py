@@ -54,15 +54,19 @@ class Detector:
 
     def detect_scaled(self, pixels: Image, source_wh: Sequence[int], min_score: float) -> Detections:
         """Detect in a picture that is already of the input size; boxes are in pixels of its source."""
+        return merge_doubles(self.candidates(pixels, min_score)).rescaled(pixels.shape[1::-1], source_wh)
+
+    def candidates(self, pixels: Image, min_score: float) -> Detections:
+        """Each cell's box that scores enough, so several for each object."""
         xyxy, class_scores = self.run(pixels)
         cells, class_ids = np.nonzero(class_scores >= min_score)
-        scores = class_scores[cells, class_ids]
-        limits = np.tile(source_wh, 2)
-        xyxy = (xyxy[cells] * (limits / np.tile(pixels.shape[1::-1], 2))).clip(0, limits)
-        xywh = np.hstack([xyxy[:, :2], xyxy[:, 2:] - xyxy[:, :2]])
-        kept = cv2.dnn.NMSBoxesBatched(xywh.tolist(), scores.tolist(), class_ids.tolist(), 0.0, SAME_OBJECT_IOU)
-        found = Detections(xyxy, scores, class_ids)
-        return _voted(found[np.asarray(kept, int)[:MAX_BOXES]], found[scores >= VOTE_SCORE])
+        return Detections(xyxy[cells].clip(0, pixels.shape[1::-1] * 2), class_scores[cells, class_ids], class_ids)
+
+
+def merge_doubles(found: Detections) -> Detections:
+    xywh = np.hstack([found.xyxy[:, :2], found.xyxy[:, 2:] - found.xyxy[:, :2]])
+    kept = cv2.dnn.NMSBoxesBatched(xywh.tolist(), found.scores.tolist(), found.class_ids.tolist(), 0.0, SAME_OBJECT_IOU)
+    return _voted(found[np.asarray(kept, int)[:MAX_BOXES]], found[found.scores >= VOTE_SCORE])
 
 
 def _voted(best: Detections, voters: Detections) -> Detections:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from vision.boxes import Detections
 from vision.cores import side_by_side
 from vision.detection.detector import Detector
+from vision.detection.lookout import Lookout
 from vision.images import IMAGE_SUFFIXES, find_pictures, read_image
 from vision.video.decoding import decode, opened
 from vision.video.frames import Frame
@@ -18,13 +20,14 @@ Line: TypeAlias = dict[str, Any]  # an observation, with its labels and its fram
 def detect_in(source: Path, detector: Detector, min_score: float) -> Iterator[Line]:
     """A line for each frame or picture, in order. What can be read comes first, and then the error for the rest."""
     camera = source.resolve().name if source.is_dir() else source.stem
+    lookout = Lookout(min_score)
 
     def line(time: float, size_wh: tuple[int, ...], found: Detections, **where: object) -> Line:
         labels = [detector.spec.classes[class_id] for class_id in found.class_ids]
         return {"camera": camera, "time": time, "boxes": found.rows(), "labels": labels, "image_size": size_wh, **where}
 
     def from_frame(number: int, frame: Frame) -> Line:
-        found = detector.detect_scaled(frame.render(detector.input_size(frame.size_wh)), frame.size_wh, min_score)
+        found = lookout.search(detector, frame.render(detector.input_size(frame.size_wh)), frame.size_wh, frame.time)
         return line(round(frame.time, 4), frame.size_wh, found, frame=number)
 
     def from_file(number: int, path: Path) -> Line:
@@ -36,4 +39,4 @@ def detect_in(source: Path, detector: Detector, min_score: float) -> Iterator[Li
         yield from side_by_side(partial(from_file, *each) for each in enumerate(find_pictures(source)))
     else:
         with opened(str(source)) as container:
-            yield from side_by_side(partial(from_frame, *each) for each in enumerate(decode(container, str(source))))
+            yield from starmap(from_frame, enumerate(decode(container, str(source))))

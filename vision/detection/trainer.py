@@ -3,6 +3,7 @@
 import json
 import shutil
 import zlib
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -46,8 +47,7 @@ def split(samples: list[Sample]) -> tuple[list[Sample], list[Sample]]:
 
 def new_network(classes: tuple[str, ...], samples: list[Sample], recipe: Recipe) -> tuple[RecNetwork, Shapes]:
     """A network on a pretrained backbone, with anchors fitted to the boxes as its crops will show them."""
-    lessons = Lessons(samples, recipe, seed=0)
-    boxes = np.concatenate([lessons.crop(0)[1] for _ in range(ANCHOR_CROPS)])
+    boxes = np.concatenate([rows for _, rows in islice(Lessons(samples, recipe, seed=0).crops(), ANCHOR_CROPS)])
     if not len(boxes):
         raise InputError("the labelled boxes are too few or too small to learn from")
     sizes_wh = boxes[:, 2:4] - boxes[:, :2]
@@ -56,12 +56,7 @@ def new_network(classes: tuple[str, ...], samples: list[Sample], recipe: Recipe)
     spec = DetectorSpec(
         architecture=recipe.architecture, classes=classes, anchors_wh=anchors_wh, input_pixels=recipe.input_pixels
     )
-    try:
-        return RecNetwork(spec, pretrained=True), shapes
-    except (RuntimeError, OSError) as error:
-        raise InputError(
-            "%(name)s: this backbone could not be loaded or downloaded", name=recipe.architecture.backbone
-        ) from error
+    return RecNetwork(spec, pretrained=True), shapes
 
 
 def learn(
@@ -88,17 +83,17 @@ def learn(
     result = training.average
     assert isinstance(result, RecNetwork)
     lessons = Lessons(learning, recipe, seed=training.progress.step)
+    batches = lessons.batches(device)
     is_long = budget.left_s >= COMPILE_FROM_S and budget.most_steps > 10_000
     forward = torch.compile(network) if is_long and shutil.which("g++") else network
     checked = evenly(scoring, MAX_SCORED)
 
     def loss_at(share: float) -> torch.Tensor:
-        images, boxes = zip(*(lessons.crop(share) for _ in range(recipe.crops_a_step)), strict=True)
-        rgb = torch.from_numpy(np.stack(images)).to(device).flip(3).permute(0, 3, 1, 2).float()
+        lessons.share.fill_(share)
+        bgr, truth = (part.to(device, non_blocking=True) for part in next(batches))
         with fast_arithmetic(device):
-            maps = forward(rgb)
-        truths = [torch.from_numpy(rows).to(device) for rows in boxes]
-        return detection_loss(network.decode(maps), truths, network.log_anchors)
+            maps = forward(bgr.flip(3).permute(0, 3, 1, 2).float())
+        return detection_loss(network.decode(maps), truth, network.log_anchors)
 
     def score() -> float:
         return sum(average_precision(checked, detect_all(InTorch(result), checked)).values())
@@ -110,6 +105,7 @@ def learn(
     return result, {
         "pictures": {"learned": len(learning), "mixed_in": len(recipe.mixed_in), "scored": len(checked)},
         "device": device.type,
+        "crops_a_step": lessons.crops_a_step,
         "steps": training.progress.step,
         "minutes": round(training.progress.elapsed_s / 60, 1),
         "loss": round(training.progress.loss, 3),

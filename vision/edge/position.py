@@ -9,10 +9,12 @@ import numpy as np
 
 from vision.arrays import Floats, Image
 
-WIDTH_PX = 384
+WIDTH_PX, HEIGHT_PX = 384, 288
 TOLERANCE_PX = 4.0  # about 1% of the width: 15 cm on the floor for a wide lens 8 m up
 CELL_PX = 48
 MIN_CELLS = 6
+GLIMPSE_PX = 3
+SAME_CONTRAST = 0.3  # a corner that moves by a pixel changes by more than this share of its contrast
 CHECK_EVERY_S = 1.0
 CHECKS_TO_CONFIRM = 2  # a gust or a passing crane shakes a camera for less
 
@@ -25,7 +27,7 @@ class Corners:
     @classmethod
     def of(cls, grey: Image) -> "Corners":
         # One size for all, so that a stream whose resolution changes still matches.
-        small = cv2.resize(grey, (WIDTH_PX, WIDTH_PX * 3 // 4), interpolation=cv2.INTER_AREA)
+        small = cv2.resize(grey, (WIDTH_PX, HEIGHT_PX), interpolation=cv2.INTER_AREA)
         found = cv2.goodFeaturesToTrack(small, 250, 0.005, 10)
         points = [] if found is None else [cv2.KeyPoint(x, y, 31, 0) for x, y in found.reshape(-1, 2).tolist()]
         kept, descriptors = cv2.ORB.create(edgeThreshold=16).compute(small, points)
@@ -51,18 +53,43 @@ def compare(then: Corners, now: Corners) -> Literal["same", "shifted", "unlike"]
     return "same" if in_place >= _spread(then.xy) / 4 else "unlike"
 
 
+class _Glimpse:
+    """The pixels round the corners of a picture that was in place. Comparing these costs a twentieth of matching."""
+
+    def __init__(self, grey: Image, corners: Corners) -> None:
+        self._shape, self._xy = grey.shape, corners.xy
+        columns, rows = (corners.xy * grey.shape[::-1] / (WIDTH_PX, HEIGHT_PX)).astype(int).T
+        around = np.arange(-GLIMPSE_PX, GLIMPSE_PX + 1)
+        self._where = np.ravel_multi_index(
+            (rows[:, None, None] + around[:, None], columns[:, None, None] + around), grey.shape, mode="clip"
+        ).reshape(len(rows), len(around) ** 2)
+        self._levels = grey.take(self._where).astype(int)
+
+    def is_like(self, grey: Image) -> bool:
+        if grey.shape != self._shape or _spread(self._xy) < MIN_CELLS:
+            return False
+        same = np.abs(grey.take(self._where) - self._levels).max(axis=1) < SAME_CONTRAST * np.ptp(self._levels, axis=1)
+        return bool(same.mean() > 1 / 2) and _spread(self._xy[same]) > _spread(self._xy) * 2 / 3
+
+
 class Position:
     """The reference catches slow creep. The last picture in place carries us through changes of light and stock."""
 
     def __init__(self, reference: Image | None = None) -> None:
         self._reference = self._last_in_place = None if reference is None else Corners.of(reference)
         self._checked_at = -math.inf
+        self._glimpse: _Glimpse | None = None
         self._strikes = 0
 
     def moved(self, grey: Image, time: float) -> bool:
         if abs(time - self._checked_at) >= CHECK_EVERY_S:
             self._checked_at = time
-            self._strikes = 0 if self._in_place(Corners.of(grey)) else self._strikes + 1
+            if self._glimpse and self._glimpse.is_like(grey):
+                self._strikes = 0
+            elif self._in_place(corners := Corners.of(grey)):
+                self._strikes, self._glimpse = 0, _Glimpse(grey, corners)
+            else:
+                self._strikes += 1
         return self._strikes >= CHECKS_TO_CONFIRM
 
     def _in_place(self, corners: Corners) -> bool:

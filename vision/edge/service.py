@@ -117,7 +117,7 @@ class Edge:
                 camera = next_up.camera
                 detector = self._foreman.detector(camera.workshop)
                 try:
-                    report = observe(frame, detector, next_up.health, search=camera.counts_people)
+                    report = observe(frame, detector, next_up.health, next_up.lookout)
                 except Exception as error:  # a frame that cannot be converted is this camera's fault alone
                     next_up.fail(error)
                 else:

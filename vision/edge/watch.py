@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from vision.edge.client import Assignment
 from vision.edge.health import Health
+from vision.edge.people import new_lookout
 from vision.errors import InputError, Refused
 from vision.video.frames import Frame, Opener
 
@@ -21,6 +22,7 @@ class Watch:
         """``ready`` is called when a frame waits, and not again until ``done``: a camera holds one place in line."""
         self.camera = camera
         self.health = health
+        self.lookout = new_lookout() if camera.counts_people else None
         self.problem: InputError | None = None
         self.stop = threading.Event()
         self._opener = opener
@@ -49,7 +51,7 @@ class Watch:
 
     def _offer(self, frame: Frame) -> None:
         with self._lock:
-            self._dropped += self._newest is not None
+            self._dropped += (self._newest is not None) + frame.skipped
             self._newest = frame
             if not self._in_line:
                 self._in_line = True
@@ -73,7 +75,7 @@ class Watch:
 
     def recover(self, frame: Frame) -> None:
         """This frame was analysed. One from before the fault proves nothing."""
-        if self.problem and frame.time > self._failed_at:
+        if self.problem and not frame.time <= self._failed_at <= time.time():  # the clock may have been set back
             log.info("Camera %s is back.", self.camera)
             self.problem = None
 

@@ -119,10 +119,11 @@ class Training:
         self._update_average(step)
 
     def _update_average(self, step: int) -> None:
-        pairs = zip(self.average.state_dict().values(), self.network.state_dict().values(), strict=True)
-        for averaged, current in pairs:
-            if averaged.is_floating_point():
-                averaged.lerp_(current, max(0.001, 10 / (step + 9)))
+        averaged, current = (
+            [value.data for value in (*each.parameters(), *each.buffers()) if value.is_floating_point()]
+            for each in (self.average, self.network)
+        )
+        torch._foreach_lerp_(averaged, current, max(0.001, 10 / (step + 9)))
 
     def save(self) -> None:
         tensors = {f"network/{name}": value for name, value in self.network.state_dict().items()}
