@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.detect import DATA
+from benchmarks.data import DATA
 from simulator.steel import steel_picture
 from simulator.steel_model import steel_model
 from vision.arrays import Image

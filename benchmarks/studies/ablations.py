@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.detect import DATA
+from benchmarks.data import DATA
 from benchmarks.studies.trials import seconds_each, trained
 from vision.detection.evaluation import average_precision, detect_all
 from vision.detection.recipes import Recipe

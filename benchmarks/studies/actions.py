@@ -15,7 +15,7 @@ from typing import get_args
 import cv2
 import numpy as np
 
-from benchmarks.detect import DATA
+from benchmarks.data import DATA
 from simulator.benches.films import film
 from simulator.benches.lessons import shuffled_source
 from simulator.benches.scripts import ASSEMBLY, PIXELS

@@ -10,7 +10,7 @@ from functools import partial
 import cv2
 import numpy as np
 
-from benchmarks.detect import DATA
+from benchmarks.data import DATA
 from vision.arrays import Image
 from vision.images import find_pictures
 from vision.inspection.classifier import Classifier

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import cv2
 
-from benchmarks.detect import DATA
+from benchmarks.data import DATA
 from benchmarks.studies.trials import seconds_each, trained
 from vision.detection.evaluation import SCORED_FROM, average_precision, tally
 from vision.detection.gestures import THRESHOLDS, three_parts

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import cv2
 
-from benchmarks.detect import DATA
+from benchmarks.data import DATA
 from vision.inspection.evaluation import summary
 from vision.inspection.examples import read_examples
 from vision.inspection.inspector import Inspector
