@@ -1,27 +1,31 @@
 """Opening and decoding any source with PyAV, with FFmpeg's errors put into plain words."""
 
 import errno
+import struct
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 import numpy as np
-from av.container import InputContainer
+from av.container import Flags, InputContainer
 from av.video.reformatter import VideoReformatter
 
 from vision.arrays import Image
 from vision.errors import InputError, Refused
 from vision.video.addresses import PROTOCOLS, check_url, is_recording, redact, scheme_of
 from vision.video.frames import Frame, Size
+from vision.video.rtp import SYNTAXES, whole_frames
 
 OPEN_TIMEOUT_S = 6.0
 READ_TIMEOUT_S = 4.0
 MAX_PIXELS = 8192 * 4320
 SHORTFALL_S = 1.0  # a file may end this much before the length that it declares
+UNPARSED = {"fflags": "noparse+nofillin"}
 # Containers that hold their own video. Playlists are left out, as they can name other files.
 FILE_FORMATS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,h264,hevc,m4v,mjpeg,mpjpeg,dhav,ivf,mxf,gif"
 
@@ -51,12 +55,16 @@ def _open(source: str) -> InputContainer:
         device, driver = (rest, "avfoundation") if sys.platform == "darwin" else (f"/dev/video{rest}", "v4l2")
         return av.open(device, format=driver)
     options = {"protocol_whitelist": PROTOCOLS[scheme]}
+    timeout = (OPEN_TIMEOUT_S, READ_TIMEOUT_S)
     if scheme.startswith("rtsp"):
         # The session describes its streams, so probing them, which takes seconds, adds nothing.
         options |= {"rtsp_transport": "tcp", "allowed_media_types": "video", "probesize": "32", "analyzeduration": "0"}
+        unparsed = av.open(f"{scheme}:{rest}", container_options=options | UNPARSED, timeout=timeout)
+        if all(video.cctx.codec.canonical_name in SYNTAXES for video in unparsed.streams.video[:1]):
+            return unparsed
+        unparsed.close()
     else:
         options["analyzeduration"] = "200000"
-    timeout = (OPEN_TIMEOUT_S, READ_TIMEOUT_S)
     return av.open(f"{scheme}:{rest}", container_options=options, timeout=timeout)
 
 
@@ -87,7 +95,7 @@ def packets(container: InputContainer, source: str) -> Iterator["av.Packet[av.Vi
     video, recording = container.streams.video[0], is_recording(source)
     start_s = (container.start_time or 0) / av.time_base
     reached_s, broken = 0.0, False
-    for packet in container.demux():
+    for packet in whole_frames(container) if container.flags & Flags.no_parse.value else container.demux():
         if (stamp := packet.pts if packet.pts is not None else packet.dts) is not None and packet.time_base:
             reached_s = max(reached_s, float((stamp + (packet.duration or 0)) * packet.time_base))
             broken = packet.is_corrupt
@@ -105,7 +113,7 @@ def packets(container: InputContainer, source: str) -> Iterator["av.Packet[av.Vi
 def decode(container: InputContainer, source: str) -> Iterator[Frame]:
     """Every frame, upright, timed in seconds from the first."""
     scaler, interval_s = _Scaler(), 1 / frame_rate(container)
-    first_s, time = None, -interval_s
+    first_s, time, turn = None, -interval_s, None
     for packet in packets(container, source):
         with suppress(av.error.InvalidDataError):  # a stream joined between key frames, or a lost packet
             for frame in packet.decode():
@@ -113,16 +121,35 @@ def decode(container: InputContainer, source: str) -> Iterator[Frame]:
                     first_s = frame.time - (time + interval_s)
                 stamped = frame.time - first_s if frame.time is not None and first_s is not None else time
                 time = stamped if stamped > time else time + interval_s
-                turns = round(frame.rotation / 90) % 4
-                size_wh = (frame.height, frame.width) if turns % 2 else (frame.width, frame.height)
-                yield Frame(time, size_wh, partial(scaler.render, frame, turns))
+                turn = turn or _turn_of(frame)
+                size_wh = (frame.height, frame.width) if turn.swapped else (frame.width, frame.height)
+                yield Frame(time, size_wh, partial(scaler.render, frame, turn))
     if time < 0:
         raise InputError("%(source)s: no picture could be decoded from it.", source=redact(source))
 
 
 def frame_rate(container: InputContainer) -> float:
     video = container.streams.video[0]
-    return float(next((rate for rate in (video.average_rate, video.guessed_rate) if rate and rate <= 240), 25))
+    # A recorder's bare stream has no clock, so its average is FFmpeg's default of 25; its header has the true rate.
+    average = None if container.format.name in ("h264", "hevc") else video.average_rate
+    rates = (average, video.cctx.framerate, video.guessed_rate)  # the guess may count H.264's fields
+    return float(next((rate for rate in rates if rate and rate <= 240), 25))
+
+
+class _Turn(NamedTuple):
+    swapped: bool = False  # rows and columns, before the steps apply
+    step_x: int = 1
+    step_y: int = 1
+
+
+def _turn_of(frame: av.VideoFrame) -> _Turn:
+    """From the whole display matrix: its angle alone would stand a mirrored video on its head."""
+    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+        return _Turn()
+    a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))
+    swapped = abs(b) > abs(a)
+    x, y = (c, b) if swapped else (a, d)
+    return _Turn(swapped, -1 if x < 0 else 1, -1 if y < 0 else 1)
 
 
 class _Scaler:
@@ -132,9 +159,10 @@ class _Scaler:
         self._by_size: dict[Size, VideoReformatter] = {}
         self._lock = threading.Lock()
 
-    def render(self, frame: av.VideoFrame, turns: int, size_wh: Size) -> Image:
-        width, height = size_wh[::-1] if turns % 2 else size_wh
+    def render(self, frame: av.VideoFrame, turn: _Turn, size_wh: Size) -> Image:
+        width, height = size_wh[::-1] if turn.swapped else size_wh
         with self._lock:
             reformatter = self._by_size.setdefault(size_wh, VideoReformatter())
-            converted = reformatter.reformat(frame, width, height, "bgr24", threads=1)
-        return np.ascontiguousarray(np.rot90(converted.to_ndarray(), turns))
+            converted = reformatter.reformat(frame, width, height, "bgr24", interpolation="AREA", threads=1)
+        image = converted.to_ndarray()
+        return np.ascontiguousarray((image.swapaxes(0, 1) if turn.swapped else image)[:: turn.step_y, :: turn.step_x])

@@ -19,6 +19,7 @@ class Frame:
     render: Callable[[Size], Image]
     boxes: list[list[float]] | None = None  # from a source that finds people itself; the detector is then skipped
     joints: Floats | None = None  # likewise, from one that knows its worker's pose: rows of x, y and visibility
+    skipped: int = 0  # wanted frames before this one that the source passed over, to catch up
 
 
 # Given a source, the frames a second wanted and a stop signal, yields frames in real time, stamped with Unix time.

@@ -11,6 +11,7 @@ from vision.errors import InputError
 from vision.video.addresses import check_url, is_recording, redact, scheme_of
 from vision.video.decoding import decode, frame_rate, opened, packets
 from vision.video.frames import Frame, Size
+from vision.video.skipping import Skipping
 
 __all__ = ["Probe", "check_url", "is_recording", "probe", "redact", "watch"]
 
@@ -40,7 +41,7 @@ def watch(source: str, fps: float, stop: threading.Event) -> Iterator[Frame]:
     _check_whole(source)
     interval_s, due = 1 / fps, -math.inf
     while True:
-        for frame in _in_real_time(source, stop):
+        for frame in _in_real_time(source, fps, stop):
             # Frames jitter round the beat, so a slightly early one counts; a very early one means a clock change.
             if frame.time >= due - interval_s / 4 or frame.time < due - 2 * interval_s:
                 due = min(max(due, frame.time - interval_s / 2), frame.time + interval_s / 4) + interval_s
@@ -58,12 +59,13 @@ def _check_whole(source: str) -> None:
                 pass
 
 
-def _in_real_time(source: str, stop: threading.Event) -> Iterator[Frame]:
+def _in_real_time(source: str, fps: float, stop: threading.Event) -> Iterator[Frame]:
     """Each frame with the time when it was taken, so that one that sat in a buffer is not passed off as new."""
     with opened(source) as container:
         comes_early = is_recording(source) or bool(container.duration) or container.format.name == "hls"
         has_clock = comes_early or container.format.name in {"rtsp", "flv", "mpegts"}  # Motion JPEG's is made up
         origin, before = math.inf, time.monotonic()  # origin: our clock when the stream's showed zero
+        skipping = Skipping(container.streams.video[0].cctx, fps)
         for frame in decode(container, source):
             now = time.monotonic()
             if comes_early:
@@ -80,4 +82,4 @@ def _in_real_time(source: str, stop: threading.Event) -> Iterator[Frame]:
                 raise InputError(
                     "%(source)s: the stream fell behind. Use the camera's smaller sub-stream.", source=redact(source)
                 )
-            yield replace(frame, time=time.time() - lag_s)
+            yield replace(frame, time=time.time() - lag_s, skipped=skipping.after(frame.time, lag_s, now))
