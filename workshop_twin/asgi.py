@@ -3,12 +3,15 @@
 import os
 from typing import Any
 
+import django
 from channels.routing import ProtocolTypeRouter, URLRouter
-from django.core.asgi import get_asgi_application
 from django.urls import path, re_path
 
+from workshop_twin.handler import Handler
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "workshop_twin.settings")
-pages = get_asgi_application()
+django.setup(set_prefix=False)
+pages = Handler()
 
 from twin.live.sockets import refuse_socket, snapshot_socket  # noqa: E402  (it needs the apps to be loaded)
 

@@ -17,6 +17,7 @@ from vision.errors import InputError
 from vision.home import make_home
 from workshop_twin.locks import one_at_a_time
 
+SWITCH_AFTER_S = 0.0003  # a tick lets go of Python's lock very often, and each time waits this long for a busy thread
 COLLECT_AFTER_OBJECTS = 5000
 
 
@@ -76,6 +77,7 @@ def settle_in() -> None:
     """For a process that has loaded all that it needs, and will run for long."""
     gc.freeze()  # spares each full collection a walk through all the libraries, which would stall a tick
     gc.set_threshold(COLLECT_AFTER_OBJECTS)
+    sys.setswitchinterval(SWITCH_AFTER_S)
 
 
 def make_space_returnable() -> None:

@@ -137,6 +137,7 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
     }
+    DATABASES["default"]["CONN_MAX_AGE"] = None  # a new connection reads the whole schema, which takes 3 ms
 else:
     DATABASES["default"]["ENGINE"] = "twin.live.postgresql"
     DATABASES["default"]["OPTIONS"] = {

@@ -13,6 +13,7 @@ from inspection.quality import teaching
 from inspection.quality.intake import Destination, inspect_file
 from inspection.quality.models import Refusal, Source, Upload
 from inspection.quality.refusals import refuse
+from twin import pacing
 from twin.accounts.audit import Actor, actor_name
 from twin.layout.installation import owns_media
 from vision.archives import Member, ZipLimits, open_zip
@@ -75,7 +76,8 @@ def _work_off(upload: Upload, stop: threading.Event) -> None:
             for done, member in enumerate(members[upload.done :], upload.done + 1):
                 if stop.is_set():
                     return
-                _take(upload, to, member, f"zip:{upload.key.hex}:{done}")
+                with pacing.inspections.turn():
+                    _take(upload, to, member, f"zip:{upload.key.hex}:{done}")
                 if not running.update(done=done, counts=upload.counts, claimed_until=timezone.now() + CLAIM):
                     break
     except InputError as error:
