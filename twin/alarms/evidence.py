@@ -20,6 +20,7 @@ KEPT = 2
 EARLY_S = 0.5  # a picture from this long before the moment still shows it
 OTHERS_WITHIN_S = 1.5
 GIVE_UP_S = 10.0
+ASK_FOR_S = 0.7  # until the next look: pictures cost CPU, and alarms come just when the site is busiest
 MOST_ORIGINALS = 100
 
 # The newest evidence as the cameras sent it, in memory only: a picture that is blurred and drawn on teaches nothing.
@@ -58,8 +59,6 @@ class Photographer:
         place = place_of(plan, episode)
         failed = {fault["slug"] for fault in episode.faults if fault["kind"] == Kind.CAMERA}.union(alarm.cameras)
         cameras = (witnesses(plan, place) or [camera for camera in plan.cameras if camera.slug in failed])[:ASKED]
-        for camera in cameras:
-            want_pictures(plan.slug, camera.slug)
         if cameras:
             self._orders[alarm.pk, worse] = _Order(alarm, cameras, place, time if worse else episode.opened)
 
@@ -75,6 +74,9 @@ class Photographer:
             if len(pictures) == len(order.cameras) or time - order.moment >= patience_s:
                 del self._orders[pk, at_peak]
                 _keep(order, pictures, at_peak, plan.alarm_policy.blur_heads)
+            else:
+                for slug in {camera.slug for camera in order.cameras} - {camera.slug for camera, _ in pictures}:
+                    want_pictures(plan.slug, slug, ASK_FOR_S)
 
 
 def _keep(order: _Order, pictures: list[tuple[Camera, Picture]], at_peak: bool, blur: bool) -> None:

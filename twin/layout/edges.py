@@ -20,10 +20,11 @@ def cameras_of(edge: Token) -> QuerySet[CameraLink]:
     return CameraLink.objects.filter(UNASSIGNED if edge.built_in else Q(token=edge)).select_related("workshop")
 
 
-def cameras_open_to(caller: object, workshop: Workshop) -> set[str]:
+def cameras_open_to(caller: object, workshop: Workshop | str) -> set[str]:
     """Those that the caller may report for: a camera that is assigned takes reports from its own edge alone."""
     allowed = UNASSIGNED | Q(token=caller) if isinstance(caller, Token) else UNASSIGNED
-    return set(workshop.camera_links.filter(allowed).values_list("slug", flat=True))
+    links = CameraLink.objects.filter(workshop__slug=workshop) if isinstance(workshop, str) else workshop.camera_links
+    return set(links.filter(allowed).order_by().values_list("slug", flat=True))
 
 
 def find_camera(name: str) -> CameraLink:

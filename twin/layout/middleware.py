@@ -20,6 +20,8 @@ class WorkshopTimeZoneMiddleware:
             timezone.deactivate()
 
     def process_view(self, request: HttpRequest, view: object, args: object, kwargs: dict[str, Any]) -> None:
+        if getattr(getattr(view, "cls", None), "unix_times_only", False):  # the edges' many calls are spared a query
+            return
         if "workshop" in kwargs:
             workshops = Workshop.objects.filter(slug=kwargs["workshop"])
         elif request.path.startswith(("/api/v1/", "/healthz")):

@@ -59,12 +59,14 @@ def redis_needed() -> Iterator[None]:
 class PostObservations(RoleView):
     write_role = Role.EDGE
     max_body_mb = 8
+    unix_times_only = True
 
     @extend_schema(parameters=[SENT_AT], request=Observations, responses={202: ReceiptSerializer})
     def post(self, request: Request, workshop: str) -> Response:
         """What cameras saw, from any detector. Send every frame, also those with no boxes: silence means unknown."""
         now = time.time()
-        mine = cameras_open_to(request.user, workshop_or_404(workshop))
+        if not (mine := cameras_open_to(request.user, workshop)):
+            workshop_or_404(workshop)
         try:
             observations = Observations.model_validate_json(request.body).root
         except ValidationError as error:

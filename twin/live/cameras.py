@@ -87,7 +87,7 @@ def latest_picture(workshop: str, camera: str) -> Picture | None:
 
 
 def want_pictures(workshop: str, camera: str, for_s: float = WANTED_FOR_S) -> None:
-    """Ask the edge for every frame of this camera for a while, in place of one every two seconds."""
+    """Ask the edge for every frame of this camera for a while, in place of one every few seconds."""
     key = camera_key(workshop, camera)
     if for_s >= (_wanted.get(key) or 0):
         with suppress(Unavailable):

@@ -37,6 +37,7 @@ HEADERS = (
 class NewestPicture(RoleView):
     read_role, write_role = Role.VIEWER, Role.EDGE
     max_body_mb = 8
+    unix_times_only = True
 
     @extend_schema(
         parameters=[OpenApiParameter(n, kind, "header", description=text, response=[200]) for n, kind, text in HEADERS],
@@ -65,7 +66,8 @@ class NewestPicture(RoleView):
     def put(self, request: Request, workshop: str, camera: str) -> Response:
         """A picture for people to look at and for alarms' evidence. It is in memory until the next, or a day."""
         now = time.time()
-        if camera not in cameras_open_to(request.user, _workshop_with(workshop, camera)):
+        if camera not in cameras_open_to(request.user, workshop):
+            _workshop_with(workshop, camera)
             raise PermissionDenied
         taken, sent_at = header_time(request, "X-Time"), header_time(request, "X-Sent-At")
         if taken is not None and sent_at is not None:

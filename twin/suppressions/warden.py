@@ -20,6 +20,8 @@ from twin.suppressions.models import Ending, Suppression
 from twin.tracking.masks import Mask
 from twin.walktests.basis import calibration_digest
 
+ASK_AFTER_S, ASK_FOR_S = 2.5, 0.3  # an edge with many cameras sends pictures less often unasked
+
 clerk = Clerk("Checking suppressions")
 
 
@@ -78,6 +80,8 @@ class Warden:
 
     def _look(self, camera: str, guards: list[Guard], now: float) -> None:
         picture = latest_picture(self._workshop.slug, camera)
+        if picture and now - picture.time > ASK_AFTER_S:
+            want_pictures(self._workshop.slug, camera, ASK_FOR_S)
         if not picture or picture.time == self._looked.get(camera) or now - picture.time > LONGEST_GAP_S:
             return
         self._looked[camera] = picture.time

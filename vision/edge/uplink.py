@@ -16,7 +16,10 @@ log = logging.getLogger("twin.edge")
 BATCH_EVERY_S = 0.1  # one request for all cameras costs the server far less than one each
 MAX_WAITING = 500
 WATCHED_PICTURE_EVERY_S = 0.18
-IDLE_PICTURE_EVERY_S = 2.0
+IDLE_PICTURE_EVERY_S = (2.0, 4.0)  # the more cameras, the less often; suppressions bear a gap of five seconds
+IDLE_PICTURES_A_SECOND = 5
+STRAINED_FOR_S = 5.0  # after a frame was dropped
+STRAINED_REST_S = 0.1
 REPEAT_WARNING_AFTER_S = 300.0
 
 
@@ -28,19 +31,25 @@ class Uplink:
         self._picture_times: dict[str, float] = {}
         self._wanted: dict[str, set[str]] = defaultdict(set)
         self._warned: dict[str, float] = {}
+        self._strained_until = 0.0
 
     def add(self, camera: Assignment, report: Report, frame: Frame | None = None) -> None:
         self._reports.append((camera.workshop, report | {"camera": camera.slug}))
+        if report.get("dropped"):
+            self._strained_until = time.monotonic() + STRAINED_FOR_S
         if frame and frame.time >= self._picture_due(camera):
             self._pictures[camera] = frame, report
 
     def _picture_due(self, camera: Assignment) -> float:
-        every_s = WATCHED_PICTURE_EVERY_S if camera.slug in self._wanted[camera.workshop] else IDLE_PICTURE_EVERY_S
+        least_s, most_s = IDLE_PICTURE_EVERY_S
+        idle_s = min(max(least_s, len(self._picture_times) / IDLE_PICTURES_A_SECOND), most_s)
+        every_s = WATCHED_PICTURE_EVERY_S if camera.slug in self._wanted[camera.workshop] else idle_s
         last = self._picture_times.get(str(camera), 0.0)
         return (last if last < time.time() + every_s else 0.0) + every_s  # the clock may have been set back
 
     def send_reports(self, stop: threading.Event) -> None:
-        while not stop.wait(BATCH_EVERY_S):
+        """On a steady beat, which the engine's ticks fall in step with."""
+        while not stop.wait(BATCH_EVERY_S - time.monotonic() % BATCH_EVERY_S):
             batches = defaultdict(list)
             for _ in range(len(self._reports)):
                 workshop, report = self._reports.popleft()
@@ -64,7 +73,8 @@ class Uplink:
                     self._client.send_picture(camera, frame, report)
                 except InputError as error:
                     self.warn(error)
-                rest_s = min(time.monotonic() - began, BATCH_EVERY_S / 2)
+                strained = began < self._strained_until
+                rest_s = STRAINED_REST_S if strained else min(time.monotonic() - began, BATCH_EVERY_S / 2)
 
     def warn(self, error: InputError) -> None:
         """Log a failed call, but not each time that it fails again."""

@@ -37,15 +37,16 @@ def test_pictures_are_kept_of_the_opening_and_of_the_peak(live, workshop, plan, 
     film(live, plan, 3, IN_PRESS)
     first, peak = Alarm.objects.get().evidence.all()
     assert (first.at_peak, peak.at_peak, peak.blurred) == (False, True, blur)
-    assert wanted_cameras("hall", ["ceiling"]) == ["ceiling"]
     heads = plan.cameras[0].model().project([(x, y, 1.6) for x, y in IN_PRESS]) * 0.75
     assert [sharp(peak.jpeg, *head) for head in heads] == [not blur] * 4
     assert sharp(peak.jpeg, 800, 100)
 
 
-def test_an_old_picture_is_not_evidence_and_none_is_kept_where_the_policy_says_so(live, workshop, plan):
+def test_an_old_picture_is_not_evidence_and_none_is_kept_where_the_policy_says_so(live, workshop, plan, monkeypatch):
+    monkeypatch.setattr("twin.alarms.evidence.ASK_FOR_S", 600)
     keep_picture("hall", "ceiling", Picture(NOISE, (960, 720), [], live.now - 60))
     live.run(15, IN_PRESS[:3])
+    assert wanted_cameras("hall", ["ceiling"]) == ["ceiling"]
     set_policy(workshop, {"evidence_days": 0}, None)
     film(live, plan, 3, IN_PRESS)
     assert Alarm.objects.get().peak == 4
