@@ -38,6 +38,7 @@ class CameraSnapshot(TypedDict):
     frames: NotRequired[int]  # that were evidence, since the engine started
     seen: NotRequired[float]  # when the last of them was taken
     slowed: NotRequired[bool]  # given only when true: its edge is overloaded, and drops some of its frames
+    oversized: NotRequired[bool]  # given only when true: its pictures are larger than counting people needs
     problem: NotRequired[dict[str, Any]]  # the template and fields of an InputError
     counts_people: NotRequired[bool]  # given only when false
 

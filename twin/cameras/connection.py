@@ -5,13 +5,15 @@ import base64
 from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
+from twin.cameras.health import ADVICE
 from twin.cameras.stills import fresh_picture, probed_jpeg
 from twin.layout.models import CameraLink
+from twin.tracking.health import LARGE_PIXELS
 from vision.errors import InputError
 from vision.video.addresses import is_recording, scheme_of
 from vision.video.sources import probe
 
-LARGE_PIXELS = 1920 * 1080
+FAST_FPS = 16
 SMALL_WIDTH = 640
 
 
@@ -37,7 +39,9 @@ def try_source(source: str, link: CameraLink | None) -> ConnectionTest:
     if is_recording(source):
         advice.append(_("This is a recording. It shows the past, and is marked so on the map and in every alarm."))
     elif width * height > LARGE_PIXELS:
-        advice.append(_("So large a picture takes much computing. The camera's sub-stream is usually enough."))
+        advice.append(_(ADVICE["oversized"]))
+    elif found.fps >= FAST_FPS:
+        advice.append(_("Every frame sent takes computing. Use a sub-stream with only as many as are to be analysed."))
     if max(width, height) < SMALL_WIDTH:
         advice.append(_("The picture is small, so people far from the camera may be missed."))
     return ConnectionTest(

@@ -23,12 +23,18 @@ ADVICE = {
     "lagging": gettext_noop("Pictures arrive too late. Use the sub-stream, or analyse fewer frames a second."),
     "uncalibrated": gettext_noop("It counts no one until it is calibrated."),
     "disagrees": gettext_noop("It places people elsewhere than the other cameras do. Recalibrate it."),
+    "slowed": gettext_noop(
+        "The computer that watches it is overloaded, so all its cameras are checked less often. "
+        "Use their sub-streams, analyse fewer frames a second, or add an edge."
+    ),
+    "oversized": gettext_noop("So large a picture takes much computing. The camera's sub-stream is usually enough."),
 }
 
 
 class HealthReport(BaseModel):
     status: str = "unknown"
     disagrees: bool = False
+    slowed: bool = False
     fps: float = 0.0
     dropped: int = 0
     problem: str = ""  # as its edge tells it
@@ -59,10 +65,14 @@ def _edge_advice(link: CameraLink) -> str:
 def _report(camera: CameraSnapshot | None, *, calibrated: bool) -> HealthReport:
     if camera is None:
         return HealthReport(advice=gettext(ADVICE["unknown"]), wants_calibration=not calibrated)
-    topic = "disagrees" if camera["status"] == "ok" and camera["disagrees"] else camera["status"]
+    topic: str = camera["status"]
+    if topic == "ok":
+        notes = ("disagrees", "slowed", "oversized") if camera.get("counts_people", True) else ("slowed",)
+        topic = next((note for note in notes if camera.get(note)), topic)
     return HealthReport(
         status=camera["status"],
         disagrees=camera["disagrees"],
+        slowed=camera.get("slowed", False),
         fps=camera["fps"],
         dropped=camera["dropped"],
         problem=problem_text(camera.get("problem")),

@@ -1,5 +1,6 @@
 """Whether a camera's word counts as evidence. The server's clock judges."""
 
+import math
 from collections import deque
 
 from twin.observations import Observation
@@ -9,6 +10,7 @@ from twin.snapshots import CameraSnapshot, CameraStatus
 SILENT_S = 3.0  # with a rule's default hold on top, still inside the five seconds in which a fault must show
 LATE_S = 2.0  # a frame that is older than this on arrival says nothing about the present
 RATE_WINDOW_S = 5.0
+LARGE_PIXELS = 1920 * 1088  # more costs much to decode, and finds no one more
 SLOWED_SHARE = 0.15  # of the frames in that window, dropped by the edge; a moment's hitch drops fewer
 
 
@@ -65,6 +67,8 @@ class CameraHealth:
         missed = sum(dropped for _, dropped in self._arrivals)
         if status == "ok" and missed > max(1, SLOWED_SHARE * (missed + len(self._arrivals))):
             snapshot["slowed"] = True
+        if self._newest is not None and math.prod(self._newest.image_size or ()) > LARGE_PIXELS:
+            snapshot["oversized"] = True
         if self._newest is not None and self._newest.problem is not None:
             snapshot["problem"] = self._newest.problem.model_dump()
         if not self.camera.counts_people:

@@ -3,12 +3,13 @@
 import { api, workshopApi } from "../shared/api";
 import { badge, el, fill } from "../shared/dom";
 import { gettext } from "../shared/i18n";
-import { cameraBadge, stateBadge } from "../shared/states";
+import { cameraBadge, slowedBadge, stateBadge } from "../shared/states";
 import type { CameraStatus } from "../shared/types";
 
 interface Health {
   status: CameraStatus | "unknown";
   disagrees: boolean;
+  slowed: boolean;
   fps: number;
   problem: string;
   advice: string;
@@ -27,6 +28,7 @@ function show(cell: HTMLElement, health?: Health): void {
       { class: "row" },
       status === "unknown" ? stateBadge(status) : cameraBadge(status),
       health?.disagrees && badge("near", "warning", gettext("Disagrees")),
+      health?.slowed && slowedBadge(),
       delivering && el("span", { class: "small muted" }, gettext("%(rate)s frames/s", { rate: health.fps.toFixed(1) })),
     ),
     health?.problem && el("p", { class: "small" }, health.problem),

@@ -4,7 +4,7 @@ import { kindWord } from "../alarms/words";
 import { badge } from "../shared/dom";
 import { area, inside } from "../shared/geometry";
 import { gettext } from "../shared/i18n";
-import { cameraBadge, stateBadge, stationText } from "../shared/states";
+import { cameraBadge, slowedBadge, stateBadge, stationText } from "../shared/states";
 import { formatDuration, formatMoment } from "../shared/time";
 import type { Limits, Named } from "../shared/types";
 import { peopleAt, type Scene, STATION_REACH_M, type Thing, zoneStatus } from "./scene";
@@ -84,6 +84,7 @@ function camera(scene: Scene, slug: string): Maybe<Description> {
     title: camera.name,
     badges: [
       health ? cameraBadge(health.status) : stateBadge("unknown"),
+      health?.slowed && slowedBadge(),
       camera.recording && badge("near", "film", gettext("Recording")),
     ],
     facts: [
@@ -92,7 +93,9 @@ function camera(scene: Scene, slug: string): Maybe<Description> {
       [gettext("Picture size"), camera.image_size.join(" × ")],
       view && [gettext("Height"), metres(view.position[2])],
     ],
-    advice: health?.disagrees && gettext("It places people differently from the other cameras."),
+    advice: health?.disagrees
+      ? gettext("It places people differently from the other cameras.")
+      : health?.slowed && gettext("The computer that watches it is overloaded, so it is checked less often."),
     links: [["camera", "camera", gettext("Camera's page")], misplaced && ["calibrate", "target", gettext("Calibrate")]],
   };
 }

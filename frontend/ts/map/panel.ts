@@ -3,7 +3,7 @@
 import { alarmOrigin, alarmUrl, kindWord } from "../alarms/words";
 import { el, find, icon } from "../shared/dom";
 import { gettext } from "../shared/i18n";
-import { cameraBadge, disagreesBadge } from "../shared/states";
+import { cameraBadge, disagreesBadge, slowedBadge } from "../shared/states";
 import { formatDuration } from "../shared/time";
 import type { Camera, OpenAlarm, Zone } from "../shared/types";
 import { pageUrl } from "./links";
@@ -71,9 +71,18 @@ export class Panel {
     const health = snapshot?.cameras;
     const working = plan.cameras.filter(({ slug }) => health?.[slug]?.status === "ok").length;
     const tone = !health || !plan.cameras.length ? "unknown" : working < plan.cameras.length ? "over" : "ok";
-    this.figure("cameras", tone, `${health ? working : "?"}/${plan.cameras.length}`);
+    const slowed = plan.cameras.some(({ slug }) => health?.[slug]?.slowed);
+    this.figure(
+      "cameras",
+      slowed && tone === "ok" ? "near" : tone,
+      `${health ? working : "?"}/${plan.cameras.length}`,
+      slowed ? gettext("Overloaded: checked less often") : "",
+    );
     this.faults.show(
-      plan.cameras.filter(({ slug }) => health?.[slug] && (health[slug].status !== "ok" || health[slug].disagrees)),
+      plan.cameras.filter(({ slug }) => {
+        const camera = health?.[slug];
+        return camera && (camera.status !== "ok" || camera.disagrees || camera.slowed);
+      }),
     );
 
     this.zones.show(zonesByUrgency(this.scene));
@@ -133,13 +142,13 @@ export class Panel {
   }
 
   private fault(button: HTMLElement, { slug, name }: Camera): void {
-    const status = this.scene.snapshot?.cameras?.[slug].status ?? "offline";
-    update(button, [name, status], () => {
+    const { status, disagrees } = this.scene.snapshot?.cameras?.[slug] ?? { status: "offline" };
+    update(button, [name, status, disagrees], () => {
       button.className = "map-row unknown";
       return [
         icon("camera"),
         el("span", { class: "map-name" }, name),
-        status === "ok" ? disagreesBadge() : cameraBadge(status),
+        status !== "ok" ? cameraBadge(status) : disagrees ? disagreesBadge() : slowedBadge(),
       ];
     });
   }

@@ -48,3 +48,6 @@ export function stationText({ text, note = "" }: StationStatus): string {
 
 /** For a working camera that steadily places people differently from the others. */
 export const disagreesBadge = (): HTMLElement => badge("near", "target", gettext("Recalibrate"));
+
+/** For a working camera whose edge is too busy to analyse all its frames. */
+export const slowedBadge = (): HTMLElement => badge("near", "warning", gettext("Slowed"));

@@ -135,6 +135,7 @@ export interface CameraHealth {
   disagrees?: boolean;
   fps?: number;
   dropped?: number;
+  slowed?: boolean;
   problem?: { template: string; fields: Record<string, unknown> } | null;
 }
 

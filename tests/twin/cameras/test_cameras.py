@@ -140,6 +140,13 @@ def test_health_says_what_to_do(safety, live):
     assert health()["status"] == "unknown"
     live.run(2)
     assert (health()["status"], health()["advice"], health()["wants_calibration"]) == ("ok", "", False)
+    for dropped, slowed, advice in ((0, False, "So large a picture"), (20, True, "overloaded")):
+        seen = Observation(camera="ceiling", time=live.now, boxes=[], image_size=(3840, 2880), dropped=dropped)
+        receive("hall", [seen], live.now)
+        live.run(0.2, None)
+        assert (health()["status"], health()["slowed"]) == ("ok", slowed) and advice in health()["advice"]
+    live.run(6)
+    assert (health()["slowed"], health()["advice"]) == (False, "")
     live.run(1, status="moved")
     assert "recalibrate" in health()["advice"]
     assert health()["wants_calibration"]
