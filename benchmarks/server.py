@@ -39,7 +39,8 @@ def running(home: str, *arguments: str) -> Iterator[psutil.Popen]:
         try:
             yield process
         finally:
-            process.terminate()
+            with suppress(psutil.NoSuchProcess):
+                process.terminate()
 
 
 async def fan_out(server: psutil.Process, url: str, token: str, viewers: int, *, acks: bool) -> str:
