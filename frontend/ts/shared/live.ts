@@ -69,17 +69,6 @@ class Feed {
     }
   }
 
-  /** A fault in one listener must not keep an alarm from another. */
-  private tell(call: (listener: Listener) => void): void {
-    for (const listener of this.listeners) {
-      try {
-        call(listener);
-      } catch (error) {
-        reportError(error);
-      }
-    }
-  }
-
   private drop(): void {
     if (this.socket) {
       this.socket.onmessage = this.socket.onclose = null;
