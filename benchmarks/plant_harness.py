@@ -48,8 +48,10 @@ class Plant:
         cluster: Path | None = None,
         environment: Mapping[str, str] | None = None,
         free_port: Callable[[], int] = lambda: free_address()[1],
+        migrate: bool = True,
     ) -> None:
         self.folder, self._free_port, self._ending = folder, free_port, ExitStack()
+        self._migrate = migrate
         self.processes: dict[str, Process] = {}
         self.relays: dict[str, Relay] = {}
         self._http = self._ending.enter_context(httpx.Client(timeout=5, trust_env=False))
@@ -87,7 +89,8 @@ class Plant:
             self.folder.mkdir(parents=True, exist_ok=True)
             self._make_cluster()
             self.start("postgres", "redis")
-            self.command("migrate")
+            if self._migrate:
+                self.command("migrate")
         except BaseException:
             self.__exit__()
             raise

@@ -8,7 +8,8 @@ import pytest
 from django.conf import settings
 from django.db import connection
 
-from twin.live import cameras, sharing
+from twin.live import cameras
+from twin.live.sharing import store
 from workshop_twin.command import make_space_returnable
 
 pytest_plugins = [
@@ -54,7 +55,7 @@ def django_db_setup(django_db_setup, django_db_blocker):
 def _nothing_left_from_another_test():
     yield
     cameras._clocks.clear()
-    sharing.store._entries.clear()
+    store._entries.clear()
     shutil.rmtree(settings.MEDIA_ROOT, ignore_errors=True)
 
 

@@ -53,7 +53,7 @@ def plant(tmp_path):
     filmed = {"image_size": [320, 240], "fps": 1, "source": video, "counts_people": False}
     document["cameras"] += [{"slug": slug, "name": slug, **filmed} for slug in FILMED]
     (file := tmp_path / "hall.json").write_text(json.dumps(document))
-    with Plant(tmp_path, environment={"TWIN_EDGE_TOKEN": TOKEN, "TWIN_WORK_NICE": "0"}, free_port=free_port) as plant:
+    with Plant(tmp_path, environment={"TWIN_EDGE_TOKEN": TOKEN}, free_port=free_port, migrate=False) as plant:
         plant["web1"].arguments.append(f"--workshop={file}")
         for name in ("edge1", "edge2"):
             plant.add_edge(name, token=TOKEN)
@@ -99,7 +99,8 @@ def test_a_plant_outlasts_its_engines_an_edge_redis_and_postgresql_and_raises_th
             url = f"{HALL}cameras/{camera}/picture/"
             until(lambda: float(web.get(url).headers.get("X-Time", 0)) > since, camera)  # noqa: B023
 
-    plant.start(*WEBS, *ENGINES, "infer", "train", "beat")
+    plant.start(*WEBS, *ENGINES)  # all at once, on an empty database
+    plant.start("infer", "train", "beat")
     headers = {"Authorization": f"Bearer {plant.token('admin')}"}
     webs = [httpx.Client(base_url=f"{plant[name].url}/api/v1/", headers=headers, trust_env=False) for name in WEBS]
     until(lambda: "No edge" in webs[1].get(f"{HALL}camera-health/").text, "a camera to say that it has no edge")
@@ -110,7 +111,6 @@ def test_a_plant_outlasts_its_engines_an_edge_redis_and_postgresql_and_raises_th
         maps_show_the_alarm()
         until(lambda: all(values(web, "twin_edge_cameras") == [1, 1] for web in webs), "the edges to share")
         until(lambda: all(values(web, "twin_processes") == [1, 1, 2] for web in webs), "all to be counted")
-        until(lambda: values(webs[0], "twin_queue_worker") == [1, 1], "the workers")
         both_cameras_have_new_pictures()
         plant["edge1"].kill()
 
@@ -129,6 +129,7 @@ def test_a_plant_outlasts_its_engines_an_edge_redis_and_postgresql_and_raises_th
         until(lambda: plant.role_of(paused) == "active", "the first to take over again")
         maps_show_the_alarm()
 
+        until(lambda: values(webs[0], "twin_queue_worker") == [1, 1], "the workers")
         plant["redis"].kill()
         until(lambda: all(press(web) == "unknown" for web in webs), "unknown zones")
         assert httpx.get(f"{plant['web2'].url}/readyz", trust_env=False).status_code == 503

@@ -3,6 +3,7 @@
 import math
 import time
 from contextlib import suppress
+from pathlib import Path
 from typing import Protocol
 
 from django.db import Error as DatabaseFailure
@@ -36,14 +37,16 @@ class Claim(Protocol):
 
 
 def new_claim() -> Claim:
-    return FileClaim() if connection.vendor == "sqlite" else RowClaim()
+    if connection.vendor == "sqlite":
+        return FileClaim(Path(f"{connection.settings_dict['NAME']}.engine.lock"))
+    return RowClaim()
 
 
 class FileClaim:
     """SQLite has one machine, whose kernel frees a lock the moment that its holder dies. It costs no writes."""
 
-    def __init__(self) -> None:
-        self._lock = FileLock(f"{connection.settings_dict['NAME']}.engine.lock", timeout=0, thread_local=False)
+    def __init__(self, file: Path) -> None:
+        self._lock = FileLock(file, timeout=0, thread_local=False)
 
     def take(self) -> bool:
         with suppress(Timeout):
@@ -74,6 +77,7 @@ class RowClaim:
         self._sure_until = -math.inf
 
     def take(self) -> bool:
+        fence.armed = False
         seen, self._seen = self._seen, None  # any failure starts the wait afresh
         lease, now = Lease.objects.get_or_create(pk=1)[0], time.monotonic()
         if seen is None or seen[0] != lease.beat:
@@ -85,8 +89,9 @@ class RowClaim:
             self._ousted = lease.holder
             if not Lease.objects.filter(beat=lease.beat).update(holder=IDENTITY, beat=lease.beat + 1):
                 return False
-        while self._ousted and _end_connections(self._ousted) and self.renew():
-            time.sleep(ENDING_S)  # a commit of theirs may be under way
+        if self._ousted:
+            _end_connections(self._ousted)
+            self._ousted = ""
         fence.armed, fence.tripped = self.renew(), False
         return fence.armed
 
@@ -114,8 +119,13 @@ class RowClaim:
         self._mine.update(holder="", beat=F("beat") + 1)
 
 
-def _end_connections(process: str) -> bool:
-    """Whether it still had any."""
+def _end_connections(process: str) -> None:
+    """It returns once they are gone, as a commit of theirs may be under way."""
+    theirs = "FROM pg_stat_activity WHERE application_name = %s"
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = %s", [process])
-        return bool(cursor.fetchall())
+        cursor.execute(f"SELECT pid, pg_terminate_backend(pid) {theirs}", [process])
+        left = [pid for pid, _ in cursor.fetchall()]
+        while left:
+            time.sleep(ENDING_S)
+            cursor.execute(f"SELECT pid {theirs} AND pid = ANY(%s)", [process, left])
+            left = [pid for (pid,) in cursor.fetchall()]

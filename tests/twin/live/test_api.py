@@ -77,7 +77,7 @@ def test_observations_do_not_pile_up_for_a_stopped_engine(plan):
     ("body", "told"),
     [
         ("[{", "Invalid JSON"),
-        (json.dumps(seen(1)), "valid array"),
+        (json.dumps(seen(1)), "square brackets"),
         ('[{"camera": "ceiling", "time": 1, "boxs": []}]', "boxes is missing"),
         ('[{"camera": "ceiling", "time": NaN, "boxes": []}]', "0.time"),
         (json.dumps([seen(1, "celing")]), "no camera “celing”"),

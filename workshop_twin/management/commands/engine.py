@@ -22,6 +22,8 @@ from workshop_twin.ports import free_address
 
 logger = logging.getLogger(__name__)
 
+STUCK_CHECKS = 3  # in a row, as one that was only paused looks stuck as it wakes
+
 
 class Command(DatabaseCommand):
     help = "Run a plant's engines, alarms, notifications and PLC links, or stand by while another `engine` does."
@@ -46,19 +48,23 @@ class Command(DatabaseCommand):
             answer_checks(*free_address(host, port), duty)
         settle_in()
         with present(duty, web=False):
-            asyncio.run(_run(duty))
-        if duty.stuck:
+            stuck = asyncio.run(_run(duty))
+        if stuck:
             raise CommandError("The engine is stuck.")
 
 
-async def _run(duty: Duty) -> None:
+async def _run(duty: Duty) -> bool:
+    """Until a signal, or until the engine is stuck: ending then frees the lease. Says which."""
     stopping = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     forwarding = asyncio.create_task(hub.forward())
     duty.start()
-    while not (stopping.is_set() or duty.stuck):
+    stuck_for = 0
+    while not stopping.is_set() and stuck_for < STUCK_CHECKS:
         with suppress(TimeoutError):
             await asyncio.wait_for(stopping.wait(), 1)
+        stuck_for = stuck_for + 1 if duty.stuck else 0
     await asyncio.to_thread(duty.stop)
     forwarding.cancel()
+    return stuck_for >= STUCK_CHECKS
