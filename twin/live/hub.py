@@ -1,4 +1,4 @@
-"""Snapshots on their way from the engine's thread, through the channel layer, to this process's viewers."""
+"""Snapshots on their way from the engine's thread, to this process's viewers and through Redis to the others'."""
 
 import asyncio
 import logging
@@ -13,6 +13,7 @@ from channels.layers import get_channel_layer
 from twin.accounts.admissions import lapsed
 from twin.layout.models import Workshop
 from twin.live.failures import contained
+from twin.live.sharing import store
 from twin.live.viewers import Viewer
 
 logger = logging.getLogger(__name__)
@@ -70,7 +71,7 @@ class Hub:
         self._pending.set()
 
     async def _forward(self, layer: Any) -> None:
-        """While Redis is away, this process's own viewers are served directly."""
+        """Without Redis, and while it is away, this process's own viewers are served directly."""
         retry_at, clock = 0.0, asyncio.get_running_loop().time
         while await self._pending.wait():
             self._pending.clear()
@@ -89,9 +90,10 @@ class Hub:
                 await self.deliver(workshop, text)
 
     async def _subscribe(self, layer: Any) -> None:
-        channel = await self._join_group(layer)
-        self._through_layer = True
-        await asyncio.gather(self._listen(layer, channel), self._stay_in_group(layer, channel))
+        if store.shared:
+            channel = await self._join_group(layer)
+            self._through_layer = True
+            await self._listen(layer, channel)
 
     async def _listen(self, layer: Any, channel: str) -> None:
         while True:
@@ -99,14 +101,8 @@ class Hub:
             with contained("Sending a snapshot"):
                 await self.deliver(message["workshop"], message["text"])
 
-    async def _stay_in_group(self, layer: Any, channel: str) -> None:
-        """The in-memory layer drops a member a day after it joined, by the wall clock, and does not say so."""
-        while True:
-            await asyncio.sleep(LAYER_RETRY_S)
-            await self._join_group(layer, channel)
-
-    async def _join_group(self, layer: Any, channel: str = "") -> str:
-        warned = False
+    async def _join_group(self, layer: Any) -> str:
+        warned, channel = False, ""
         while True:
             try:
                 channel = channel or await layer.new_channel()

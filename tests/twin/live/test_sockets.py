@@ -4,7 +4,6 @@ from contextlib import ExitStack
 
 import httpx
 import pytest
-from channels.layers import get_channel_layer
 from django.conf import settings
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
@@ -16,7 +15,7 @@ from twin.accounts.models import Token, User
 from twin.accounts.roles import PEOPLE, Role
 from twin.accounts.tokens import create_display_token, revoke_token
 from twin.layout.plans import create_workshop
-from twin.live.hub import GROUP, hub
+from twin.live.hub import hub
 from twin.live.viewers import MOST_UNACKNOWLEDGED, REFUSED
 from twin.plan.files import parse_plan
 from workshop_twin.asgi import sockets
@@ -114,16 +113,6 @@ def test_the_snapshot_of_a_whole_plant_gets_through(workshop, site):
         while not (received := json.loads(socket.recv(WAIT_S))["people"]):
             pass
     assert received == people
-
-
-def test_snapshots_still_flow_after_a_day_without_any(workshop, site):
-    with open_socket(site, bearer("viewer")) as socket:
-        socket.recv(WAIT_S)
-        members = get_channel_layer().groups[GROUP]
-        members.update(dict.fromkeys(members, time.time() - 25 * 3600))
-        aged = time.time()
-        while json.loads(socket.recv(WAIT_S))["time"] < aged + 1:
-            pass
 
 
 def test_posted_observations_reach_the_socket_and_silence_turns_them_unknown(workshop, site):
