@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView, exception_handler
 
+from twin.accounts.characters import check_characters
 from twin.accounts.models import Token
 from twin.accounts.roles import Needed
 from vision.errors import InputError
@@ -29,6 +30,7 @@ class RoleView(APIView):
         length = request.headers.get("Content-Length", "")
         if self.max_body_mb and length.isdecimal() and int(length) > self.max_body_mb * 2**20:
             raise TooLarge(_("The request is larger than %(limit)s MB.") % {"limit": self.max_body_mb})
+        check_characters(request._request)
 
     def refuse_wall_displays(self, request: Request) -> None:
         """For stored pictures that may show people: anyone who passes the screen can copy its link."""
@@ -44,4 +46,6 @@ def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:
         error = TooLarge(_("The request is too large."))
     elif isinstance(error, RecursionError):
         error = ParseError(_("The request is nested too deeply."))
+    elif isinstance(error, OverflowError):  # the REST framework's own fields raise it for the year 1
+        error = ParseError(_("A number or a date is out of range."))
     return exception_handler(error, context)

@@ -4,12 +4,15 @@ from urllib.parse import urlsplit
 
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, HttpResponseBase
 from django.utils.functional import SimpleLazyObject
+from django.utils.translation import gettext
 
 from twin.accounts.access import Access
 from twin.accounts.api import RoleView
 from twin.accounts.callers import identify
+from twin.accounts.characters import check_characters
+from vision.errors import InputError
 
 
 class AccessMiddleware:
@@ -30,6 +33,10 @@ class AccessMiddleware:
         if issubclass(getattr(view, "cls", object), RoleView):
             return None  # it checks for itself, and answers in JSON
         if getattr(view, "access", Access()).admits(request.user, request.method, kwargs.get("workshop")):
+            try:
+                check_characters(request, form=True)
+            except InputError as error:
+                return HttpResponseBadRequest(error.render(gettext), content_type="text/plain; charset=utf-8")
             return None
         if request.user.is_authenticated:
             raise PermissionDenied
