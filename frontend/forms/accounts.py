@@ -1,7 +1,11 @@
+from typing import Any
+
 from django import forms
+from django.conf import settings
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth import password_validation
 from django.utils.translation import gettext_lazy as _
+from filelock import FileLock
 
 from twin.accounts.models import User
 from twin.accounts.roles import PEOPLE, Role
@@ -16,6 +20,14 @@ class SignInForm(auth_forms.AuthenticationForm):
         **auth_forms.AuthenticationForm.error_messages,
         "invalid_login": _("Wrong user name or password."),
     }
+
+    def clean(self) -> dict[str, Any]:
+        """One at a time in all web processes: tries that come together would each be judged before any was counted.
+
+        Hashing passwords then never takes more than one core from the cameras.
+        """
+        with FileLock(settings.TWIN_HOME / "sign-in.lock"):
+            return super().clean()
 
 
 class FirstAdminForm(auth_forms.BaseUserCreationForm):  # type: ignore[type-arg]

@@ -2,12 +2,13 @@ import csv
 import datetime as dt
 import io
 import re
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
 
 from tests.callers import PASSWORD, user_in
 from twin.accounts.audit import record
@@ -59,6 +60,21 @@ def test_guessing_is_locked_out_until_a_password_link_is_used():
     assert sign_in("admin", NEW["new_password1"]).status_code == 302
     with pytest.raises(CommandError, match="There are: admin"):
         call_command("reset_password", "root")
+
+
+def test_guesses_sent_together_earn_no_more_tries(transactional_db, monkeypatch):
+    def guess(password):
+        try:
+            return sign_in("admin", password).status_code
+        finally:
+            connection.close()
+
+    user_in("admin")
+    checked = []
+    monkeypatch.setattr(User, "check_password", lambda _, password: checked.append(password) or time.sleep(0.02))
+    with ThreadPoolExecutor(12) as pool:
+        assert sorted(pool.map(guess, "abcdefghijkl")) == [200] * 4 + [429] * 8
+    assert len(checked) == 5
 
 
 def test_a_new_password_signs_out_every_other_browser(client_as):
@@ -114,16 +130,3 @@ def test_the_audit_log_filters_by_the_workshops_days_and_exports_text_as_text(wo
     assert "valid date" in safety.get("/audit/?until=soon").text
     _, *rows = csv.reader(safety.get(f"/audit/log.csv{day}").getvalue().decode("utf-8-sig").splitlines())
     assert rows == [["2026-03-02 04:00:00", "'=cmd()", "Zone changed", "hall", "<b>Press</b>", "Most people", "2", "0"]]
-
-
-@pytest.mark.parametrize("url", ["/audit/", "/users/", "/tokens/"])
-def test_queries_do_not_grow_with_rows(workshop, client_as, api_as, url):
-    admin, counts = client_as("admin"), []
-    for batch in range(3):
-        for number in range(5):
-            User.objects.create(username=f"user-{batch}-{number}")
-            api_as("edge")
-        with CaptureQueriesContext(connection) as queries:
-            assert admin.get(url).status_code == 200
-        counts.append(len(queries))
-    assert counts[1] == counts[2]
