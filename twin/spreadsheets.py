@@ -4,6 +4,7 @@ import csv
 import datetime as dt
 import io
 import math
+import re
 import tempfile
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
@@ -12,6 +13,7 @@ from typing import TypeAlias
 import xlsxwriter
 from asgiref.sync import sync_to_async
 from django.http import FileResponse, StreamingHttpResponse
+from django.utils import translation
 from django.utils.http import content_disposition_header
 
 Row: TypeAlias = Sequence[object]
@@ -19,7 +21,8 @@ Table: TypeAlias = tuple[Row, Iterable[Row]]  # the header, then the rows
 
 CHUNK_ROWS = 2000
 EXCEL_ROWS = 1_048_576
-FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+# Where a list is separated by semicolons, Excel starts a cell after each one and each line break, even within quotes.
+FORMULA_STARTS = re.compile(r"""\A(?=[\t\r])|(?:\A|(?<=[;\t\r\n]))(?=[^\S\t\r\n]*"?[-=+@＝＋－＠])""")
 
 
 class Stream(StreamingHttpResponse):
@@ -31,20 +34,24 @@ class Stream(StreamingHttpResponse):
 
 
 def csv_response(filename: str, header: Row, rows: Iterable[Row]) -> StreamingHttpResponse:
-    """Rows are read while the response is sent, after the view has returned: translate labels beforehand.
+    """Rows are read while the response is sent, after the view has returned, in the language of the request.
 
     ``None`` is an empty cell, and a datetime is written as the wall-clock time of its own zone.
     """
-    response = Stream(_csv_chunks(chain([header], rows)), content_type="text/csv; charset=utf-8")
+    chunks = _csv_chunks(chain([header], rows), translation.get_language())
+    response = Stream(chunks, content_type="text/csv; charset=utf-8")
     response["Content-Disposition"] = content_disposition_header(True, filename) or "attachment"
     return response
 
 
-def _csv_chunks(rows: Iterator[Row]) -> Iterator[str]:
+def _csv_chunks(rows: Iterator[Row], language: str) -> Iterator[str]:
     yield "\ufeff"  # without it Excel reads UTF-8 as the local code page
-    while chunk := list(islice(rows, CHUNK_ROWS)):
+    while True:
         text = io.StringIO()
-        csv.writer(text).writerows([csv_cell(cell) for cell in row] for row in chunk)
+        with translation.override(language):
+            csv.writer(text).writerows([csv_cell(cell) for cell in row] for row in islice(rows, CHUNK_ROWS))
+        if not text.tell():
+            return
         yield text.getvalue()
 
 
@@ -55,8 +62,7 @@ def csv_cell(cell: object) -> object:
         return cell if math.isfinite(cell) else None
     if isinstance(cell, dt.datetime):
         return cell.replace(tzinfo=None).isoformat(" ", "seconds")
-    text = str(cell)
-    return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) or text.startswith(("\t", "\r")) else text
+    return FORMULA_STARTS.sub("'", str(cell))
 
 
 def excel_response(filename: str, sheets: Mapping[str, Table]) -> FileResponse:

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
-from django.utils import timezone, translation
+from django.utils import timezone
 from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -89,12 +90,11 @@ def audit(request: HttpRequest) -> HttpResponse:
 def audit_csv(request: HttpRequest) -> StreamingHttpResponse:
     """A row for each field that changed."""
     entries = AuditFilter(request.GET, AuditEntry.objects.all()).qs
-    zone, language = timezone.get_current_timezone(), translation.get_language()
+    zone, translated, actors = timezone.get_current_timezone(), cache(_), cache(_actor)
 
     def rows_of(entry: AuditEntry) -> list[Row]:
-        with translation.override(language):
-            start = (entry.time.astimezone(zone), _actor(entry.actor), _(entry.action), entry.workshop, entry.subject)
-            return [(*start, *change) for change in _changes(entry) or [Change("", "", "")]]
+        start = (entry.time.astimezone(zone), actors(entry.actor), translated(entry.action), entry.workshop)
+        return [(*start, entry.subject, *change) for change in _changes(entry) or [Change("", "", "")]]
 
     time = _("Time (%(zone)s)") % {"zone": zone}
     header = (time, _("Who"), _("What"), _("Workshop"), _("Subject"), _("Field"), _("Before"), _("After"))

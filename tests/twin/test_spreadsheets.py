@@ -18,6 +18,10 @@ def test_csv_keeps_text_as_text_and_times_as_on_the_wall():
     assert list(csv.reader(io.StringIO(text)))[1] == ["'=1+1", "' @x", ROW[2], "-2.5", "", "", "2027-01-04 08:30:00"]
 
 
+def test_no_formula_starts_where_another_separator_would_split_the_text():
+    assert spreadsheets.csv_cell('a;=1\n +2\t@3;"-4; b-c') == "a;'=1\n' +2\t'@3;'\"-4; b-c"
+
+
 def test_excel_holds_no_formula_and_a_long_table_goes_on_in_the_next_sheet(monkeypatch):
     monkeypatch.setattr(spreadsheets, "EXCEL_ROWS", 3)
     response = excel_response("a.xlsx", {"a/b": (["h"], [ROW] * 5)})
