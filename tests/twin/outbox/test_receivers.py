@@ -43,6 +43,7 @@ def test_no_secret_is_shown_logged_or_audited(add, api_as, client_as, caplog, ki
     ("kind", "settings", "field"),
     [
         ("webhook", {"url": "file:///plan.txt", "secret": SECRET}, "url"),
+        ("monitor", {"url": "file:///plan.txt"}, "url"),
         ("webhook", {"url": "http://127.0.0.1:99999/", "secret": SECRET}, "url"),
         ("webhook", {"url": "http://127.0.0.1/"}, "secret"),
         ("webhook", {"url": "http://127.0.0.1/", "secret": "whsec_!"}, "secret"),

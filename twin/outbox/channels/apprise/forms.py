@@ -11,7 +11,8 @@ from twin.outbox.channels.forms import HostField, ReceiverForm, SecretField
 MOST_RECIPIENTS = 100
 USUAL_PORTS = {"starttls": 587, "ssl": 465, "insecure": 25}
 # These act on the server itself, or take the name of a file on it.
-LOCAL_SERVICES = {"dbus", "qt", "glib", "gio", "kde", "gnome", "macosx", "windows", "syslog", "fcm", "vapid", "blink1"}
+LOCAL_SERVICES = {"dbus", "qt", "glib", "gio", "kde", "gnome", "macosx", "swiftdialog", "windows", "syslog", "blink1"}
+LOCAL_SERVICES |= {"fcm", "vapid"}
 FILE_OPTIONS = re.compile(r"[?&;][^=&;]*(file|pgp|template|cert|%)[^=&;]*=", re.IGNORECASE)
 
 
