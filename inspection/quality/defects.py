@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from inspection.quality.models import Record
+from inspection.quality.models import Decision, Record
 
 Pair: TypeAlias = tuple[float, float]
 
@@ -40,7 +40,11 @@ def measure(record: Record, boxes: Sequence[Sequence[float]], labels: Sequence[s
 
 
 def defects_of(record: Record) -> list[Defect]:
-    """As they stand: the model's, unless a later decision marked them afresh."""
-    marked = [decision for decision in record.history if decision.boxes is not None]
-    source = marked[-1] if marked else record
-    return measure(record, source.boxes or [], source.labels or [])
+    """As they stand."""
+    marked = marking_of(record, record.history)
+    return measure(record, marked.boxes or [], marked.labels or [])
+
+
+def marking_of(record: Record, history: Sequence[Decision]) -> Record | Decision:
+    """Whose boxes stand: the model's, unless a later decision marked them afresh."""
+    return next((decision for decision in reversed(history) if decision.boxes is not None), record)

@@ -132,9 +132,13 @@ class Selection(forms.Form):
 def page_of(records: QuerySet[Record], before: int | None, size: int) -> tuple[list[Record], bool]:
     """Those that follow the record ``before``, and whether there are more. A deep page costs what the first does."""
     if before and (time := Record.objects.filter(pk=min(before, LARGEST_ID)).values_list("time", flat=True).first()):
-        records = records.filter(time__lte=time).exclude(time=time, id__gte=before)
+        records = following(records, before, time)
     ids = list(records.values_list("id", flat=True)[: size + 1])
     return list(in_full(Record.objects.filter(pk__in=ids[:size])).order_by("-time", "-id")), len(ids) > size
+
+
+def following(records: QuerySet[Record], pk: int, time: dt.datetime) -> QuerySet[Record]:
+    return records.filter(time__lte=time).exclude(time=time, id__gte=pk)
 
 
 def in_full(records: QuerySet[Record]) -> QuerySet[Record]:
