@@ -18,7 +18,7 @@ from inspection.rig.models import Mode, Rig, ScanPlan
 from inspection.rig.paths import Layout
 from inspection.rig.plans import delete_plan, save_plan
 from inspection.rig.rigs import delete_rig, save_rig
-from inspection.rig.states import path_of, state_of
+from inspection.rig.states import path_of, states_of
 from twin.accounts.access import requires
 from twin.accounts.roles import Role
 from twin.layout.plans import workshop_or_404
@@ -30,9 +30,8 @@ SCANS_SHOWN = 10
 @requires(Role.VIEWER)
 def rigs(request: HttpRequest, workshop: str) -> HttpResponse:
     place = workshop_or_404(workshop)
-    return render(
-        request, "rigs/list.html", {"workshop": place, "rigs": [(each, state_of(each)) for each in place.rigs.all()]}
-    )
+    rows = list(place.rigs.all())
+    return render(request, "rigs/list.html", {"workshop": place, "rigs": list(zip(rows, states_of(rows), strict=True))})
 
 
 @requires(Role.VIEWER)

@@ -26,6 +26,8 @@ from twin.registry.kinds import KEEPERS, find_slot, kinds, may_keep, require_kee
 from twin.registry.models import Task
 from vision.errors import InputError
 
+MODELS_OFFERED = 12  # each takes queries to tell whether it can be trained
+
 
 @requires(Role.VIEWER, write=KEEPERS)
 def training_runs(request: HttpRequest, workshop: str) -> HttpResponse:
@@ -39,17 +41,15 @@ def training_runs(request: HttpRequest, workshop: str) -> HttpResponse:
     runs = Run.objects.filter(workshop=site).select_related("workshop", "version")
     runs, slots = runs.defer("losses", "notes", "version__report"), slots_of(site)
     page = Paginator(runs.exclude(state__in=OPEN).order_by("-ended"), 20).get_page(request.GET.get("page"))
+    trainable = [slot for slot in slots if slot.task in trainers and may_keep(request.user, slot.task)]
     context = {
         "workshop": site,
         "period": next_period(site, time.time()),
         "open_runs": [(run, slots.get(run.slot)) for run in runs.filter(state__in=OPEN).order_by("-state", "due")],
         "page": page,
         "past_runs": [(run, slots.get(run.slot)) for run in page],
-        "trainable": [
-            (slot, name, booking.obstacle_to(slot))
-            for slot, name in slots.items()
-            if slot.task in trainers and may_keep(request.user, slot.task)
-        ],
+        "trainable": [(slot, slots[slot], booking.obstacle_to(slot)) for slot in trainable[:MODELS_OFFERED]],
+        "more_models": len(trainable) > MODELS_OFFERED,
     }
     return render(request, "training/runs.html", context)
 

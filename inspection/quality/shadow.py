@@ -1,11 +1,12 @@
 """The evidence on which a product's model may pass parts by itself."""
 
 import math
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext_noop
 from scipy.special import betaincinv
 
@@ -54,28 +55,45 @@ def upper_bound(events: int, trials: int) -> float:
     return 1.0 if events >= trials else float(betaincinv(events + 1, trials - events, CONFIDENCE))
 
 
-def labelled_by_people(product: Product) -> QuerySet[Record]:
-    """The newest of them."""
-    records = Record.objects.filter(product=product, truth__gt="")
-    oldest = records.order_by("-id").values_list("id", flat=True)[MOST_RECENT - 1 : MOST_RECENT].first()
-    return records.filter(id__gte=oldest or 0)
+def labelled_by_people(*products: Product) -> QuerySet[Record]:
+    """The newest of each product's."""
+    records = Record.objects.filter(truth__gt="")
+    oldest = records.filter(product=OuterRef("pk")).order_by("-id").values("id")[MOST_RECENT - 1 : MOST_RECENT]
+    firsts = dict(Product.objects.filter(pk__in=[each.pk for each in products]).values_list("pk", Subquery(oldest)))
+    wanted = Q(product__in=[pk for pk, first in firsts.items() if first is None])
+    for pk, first in firsts.items():
+        wanted |= Q(product=pk, id__gte=first) if first else Q()
+    return records.filter(wanted)
 
 
-def _evidence(product: Product) -> QuerySet[Record]:
+def _evidence(*products: Product) -> QuerySet[Record]:
     """A model that knew no good surface could pass nothing, so its clean sheet says nothing of one that can."""
-    return labelled_by_people(product).filter(anomaly__isnull=False)
+    return labelled_by_people(*products).filter(anomaly__isnull=False)
 
 
 def escapes_of(product: Product) -> Escapes:
+    return escapes_of_each([product])[product]
+
+
+def escapes_of_each(products: Sequence[Product]) -> dict[Product, Escapes]:
     """Those that a rule let through, and those that would pass for good at the present anomaly limit.
 
     A part counts once, and so does a picture, whatever parts it was sent for. One escape among them counts.
     """
-    passed = Q(model_verdict=Verdict.PASS) & ~Q(model_label=GOOD)
-    would_pass = Q(model_label=GOOD, anomaly__lte=product.max_anomaly)
-    defective = _evidence(product).filter(DEFECTIVE).values_list("part", "digest")
-    escaped = list(defective.filter(passed | would_pass))
-    return Escapes(_distinct([*escaped, *defective]), _distinct(escaped), product.max_escape_rate)
+    limits = {product.pk: product.max_anomaly for product in products}
+    defective: dict[int, list[tuple[int, str]]] = defaultdict(list)
+    escaped: dict[int, list[tuple[int, str]]] = defaultdict(list)
+    fields = ("product", "part", "digest", "model_verdict", "model_label", "anomaly")
+    for pk, part, digest, verdict, label, anomaly in _evidence(*products).filter(DEFECTIVE).values_list(*fields):
+        defective[pk].append((part, digest))
+        if anomaly <= limits[pk] if label == GOOD else verdict == Verdict.PASS:
+            escaped[pk].append((part, digest))
+    return {
+        each: Escapes(
+            _distinct(escaped[each.pk] + defective[each.pk]), _distinct(escaped[each.pk]), each.max_escape_rate
+        )
+        for each in products
+    }
 
 
 def _distinct(sightings: Iterable[tuple[int, str]]) -> int:

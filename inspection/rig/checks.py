@@ -1,5 +1,6 @@
 """What has to hold before a rig may move."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.utils import timezone
@@ -14,13 +15,15 @@ from vision.errors import InputError
 STALE_AFTER = timedelta(seconds=4)
 
 
-def fresh_status(rig: Rig) -> Status | None:
-    """None while nothing is driving the rig as it is now set up."""
-    return Status.objects.filter(rig=rig, seen__gt=max(rig.changed, timezone.now() - STALE_AFTER)).first()
+def fresh_statuses(rigs: Sequence[Rig]) -> dict[int, Status]:
+    """By rig's id. A rig has none while nothing is driving it as it is now set up."""
+    changed, oldest = {rig.pk: rig.changed for rig in rigs}, timezone.now() - STALE_AFTER
+    statuses = Status.objects.filter(rig__in=changed, seen__gt=oldest)
+    return {status.rig_id: status for status in statuses if status.seen > changed[status.rig_id]}
 
 
 def ready_status(rig: Rig, *, homed: bool = True) -> Status:
-    status = fresh_status(rig)
+    status = fresh_statuses([rig]).get(rig.pk)
     if status is None or not status.connected:
         raise InputError("The rig is not connected.")
     if status.fault:

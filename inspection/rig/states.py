@@ -1,7 +1,9 @@
 """A rig, a plan and a scan as the panel and the API show them. Millimetres are the machine's unless said otherwise."""
 
+from collections.abc import Sequence
 from typing import Literal
 
+from django.db.models import Count, OuterRef, Subquery
 from django.urls import reverse
 from django.utils.translation import gettext
 from pydantic import BaseModel
@@ -9,8 +11,8 @@ from pydantic import BaseModel
 from inspection.quality.classes import title_of
 from inspection.quality.defects import defects_of
 from inspection.quality.scans import Tile
-from inspection.rig.checks import fault_error, fresh_status
-from inspection.rig.models import Control, Rig, Scan
+from inspection.rig.checks import fault_error, fresh_statuses
+from inspection.rig.models import Control, Rig, Scan, Status
 from inspection.rig.paths import Layout, Position
 
 Box = tuple[float, float, float, float]
@@ -85,8 +87,20 @@ def path_of(layout: Layout) -> ScanPath:
 
 
 def state_of(rig: Rig) -> RigState:
-    control, scan = Control.objects.filter(rig=rig).first(), rig.scans.defer("geometry").first()
-    status = fresh_status(rig)  # last, as the driver writes it before it says that a motion is over
+    return states_of([rig])[0]
+
+
+def states_of(rigs: Sequence[Rig]) -> list[RigState]:
+    controls = {control.rig_id: control for control in Control.objects.filter(rig__in=rigs)}
+    newest = Scan.objects.filter(rig=OuterRef("pk")).values("pk")[:1]
+    ids = Rig.objects.filter(pk__in=[rig.pk for rig in rigs]).values_list(Subquery(newest))
+    counted = Scan.objects.filter(pk__in=ids).defer("geometry").annotate(done=Count("stops"))
+    scans = {scan.rig_id: _progress(scan, scan.done) for scan in counted}
+    statuses = fresh_statuses(rigs)  # last, as the driver writes a status before it says that a motion is over
+    return [_state(rig, controls.get(rig.pk), scans.get(rig.pk), statuses.get(rig.pk)) for rig in rigs]
+
+
+def _state(rig: Rig, control: Control | None, scan: ScanProgress | None, status: Status | None) -> RigState:
     live = status if status and status.connected else None
     problem = status.problem_text if status else ""
     return RigState(
@@ -98,7 +112,7 @@ def state_of(rig: Rig) -> RigState:
         position=(live.x, live.y) if live else None,
         problem=fault_error(live.fault).render(gettext) if live and live.fault else problem,
         operator=control.operator if control and control.left_s > 0 else None,
-        scan=_progress(scan) if scan else None,
+        scan=scan,
     )
 
 
@@ -116,12 +130,13 @@ def detail_of(scan: Scan, after: int = 0) -> ScanDetail:
                 boxes=[defect[:4] for defect in tile.defects_mm],
             )
         )
-    return ScanDetail(**dict(_progress(scan)), path=path_of(scan.layout), pictures=pictures, outcome=_outcome(scan))
+    progress = _progress(scan, scan.stops.count())
+    return ScanDetail(**dict(progress), path=path_of(scan.layout), pictures=pictures, outcome=_outcome(scan))
 
 
-def _progress(scan: Scan) -> ScanProgress:
+def _progress(scan: Scan, done: int) -> ScanProgress:
     fields = {name: getattr(scan, name) for name in ("id", "part", "state", "total", "recorded")}
-    return ScanProgress(**fields, problem=scan.problem_text, done=scan.stops.count())
+    return ScanProgress(**fields, problem=scan.problem_text, done=done)
 
 
 def _outcome(scan: Scan) -> ScanOutcome | None:

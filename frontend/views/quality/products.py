@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
+from django.db.models import Count
 from django.forms import Form, model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -23,7 +24,7 @@ from twin.accounts.access import requires
 from twin.accounts.roles import Role
 from twin.layout.plans import workshop_or_404
 from twin.registry.models import Task, Version
-from twin.registry.versions import live_version
+from twin.registry.versions import live_version, live_versions
 from vision.errors import InputError
 from vision.inspection.results import GOOD
 
@@ -47,10 +48,12 @@ def products(request: HttpRequest, workshop: str) -> HttpResponse:
     site, form = workshop_or_404(workshop), NewProductForm(request.POST or None)
     if saved(request, form, lambda: create_product(site, actor=request.user, **form.cleaned_data)):
         return redirect("product", workshop, site.products.latest("pk").slug)
-    rows = [(each, live_version(each.slot), live_version(each.central_slot)) for each in site.products.all()]
+    edge, central = live_versions(site, Task.DEFECTS), live_versions(site, Task.CENTRAL)
+    rows = [(each, edge.get(each.slug), central.get(each.slug)) for each in site.products.all()]
     withdrawn = Version.objects.filter(workshop=site, task__in=[Task.DEFECTS, Task.CENTRAL], withdrawn__isnull=False)
-    recalls = [(each, Record.objects.filter(passed_by=each).count()) for each in withdrawn.defer("report")]
-    context = {"workshop": site, "form": form, "rows": rows, "recalls": [each for each in recalls if each[1]]}
+    passed = dict(Record.objects.filter(passed_by__in=withdrawn).values_list("passed_by").annotate(Count("id")))
+    recalls = [(each, passed[each.pk]) for each in withdrawn.defer("report") if each.pk in passed]
+    context = {"workshop": site, "form": form, "rows": rows, "recalls": recalls}
     return render(request, "quality/products.html", context)
 
 

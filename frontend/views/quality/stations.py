@@ -21,15 +21,18 @@ from twin.layout.models import Workshop
 from twin.layout.plans import workshop_or_404
 
 REFUSALS = 20
+FORMS_AT_ONCE = 4  # each lists every camera and product, so with more stations only the chosen one has its form
 
 
 @requires(Role.VIEWER, write=Role.QUALITY)
 def stations(request: HttpRequest, workshop: str) -> HttpResponse:
     site, slug, action = workshop_or_404(workshop), request.POST.get("station", ""), request.POST.get("action")
     rows = {each.slug: each for each in site.inspection_stations.select_related("product")}
+    places, chosen = places_of(site), slug or request.GET.get("station")
     forms = {
         each: _form(request if (each, action) == (slug, "save") else None, site, each, rows.get(each))
-        for each in places_of(site)
+        for each in places
+        if len(places) <= FORMS_AT_ONCE or each == chosen
     }
     if form := forms.get(slug):
         if saved(request, form, lambda: set_up_station(site, slug, request.user, **form.settings())):
@@ -48,8 +51,7 @@ def stations(request: HttpRequest, workshop: str) -> HttpResponse:
         "workshop": site,
         "has_products": site.products.exists(),
         "rows": [
-            (place, row := rows.get(each), forms[each], row and camera_works(row))
-            for each, place in places_of(site).items()
+            (place, row := rows.get(each), forms.get(each), row and camera_works(row)) for each, place in places.items()
         ],
         "refusals": [(each, wording(each)) for each in refusals],
     }

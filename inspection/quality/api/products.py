@@ -12,7 +12,7 @@ from inspection.quality import codes, products, stations
 from inspection.quality.api.intake import QualityView, given
 from inspection.quality.api.serializers import ProductSerializer, StationSerializer
 from inspection.quality.models import Product
-from inspection.quality.shadow import set_shadow
+from inspection.quality.shadow import escapes_of_each, set_shadow
 from twin.accounts.audit import Actor
 from twin.layout.plans import workshop_or_404
 
@@ -34,7 +34,8 @@ def _apply(product: Product, fields: dict[str, Any], actor: Actor) -> Product:
 class ProductList(QualityView):
     @extend_schema(responses=ProductSerializer(many=True))
     def get(self, request: Request, workshop: str) -> Response:
-        return Response(ProductSerializer(workshop_or_404(workshop).products.prefetch_related("rules"), many=True).data)
+        rows = list(workshop_or_404(workshop).products.prefetch_related("rules"))
+        return Response(ProductSerializer(rows, many=True, context={"escapes": escapes_of_each(rows)}).data)
 
     @extend_schema(request=ProductSerializer, responses={201: ProductSerializer})
     def post(self, request: Request, workshop: str) -> Response:

@@ -143,7 +143,7 @@ class ProductSerializer(serializers.ModelSerializer[Product]):
         read_only_fields = ("slug",)
 
     def get_escapes(self, product: Product) -> dict[str, float]:
-        escapes = escapes_of(product)
+        escapes = self.context.get("escapes", {}).get(product) or escapes_of(product)
         return {"defective": escapes.defective, "escaped": escapes.escaped, "bound": escapes.bound}
 
 
