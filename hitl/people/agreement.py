@@ -1,10 +1,9 @@
 """How well each camera's detector agrees with the teacher, and the alarm for one that misses people."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.db.models import Count, Max, Q, Sum
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -29,12 +28,6 @@ class Agreement:
     enough: bool = False  # to judge by
     checked: datetime | None = None
 
-    @classmethod
-    def over(cls, checks: Sequence[SpotCheck]) -> "Agreement":
-        people, found, extra = (sum(getattr(check, name) for check in checks) for name in ("people", "found", "extra"))
-        enough = people >= LEAST_PEOPLE and sum(check.people > 0 for check in checks) >= LEAST_FRAMES
-        return cls(len(checks), people, found, extra, enough, max(check.taken for check in checks))
-
     @property
     def recall(self) -> float | None:
         return self.found / self.people if self.people else None
@@ -54,10 +47,13 @@ class Agreement:
 
 def agreements(workshop: Workshop) -> dict[str, Agreement]:
     """By camera, for the live version alone."""
-    checks = defaultdict(list)
-    for check in workshop.spot_checks.filter(version=live_version(slot_of(workshop))):
-        checks[check.camera].append(check)
-    return {camera: Agreement.over(some) for camera, some in checks.items()}
+    checks = workshop.spot_checks.filter(version=live_version(slot_of(workshop))).order_by().values_list("camera")
+    sums = Count("pk"), Sum("people"), Sum("found"), Sum("extra"), Max("taken")
+    rows = checks.annotate(*sums).annotate(peopled=Count("pk", filter=Q(people__gt=0)))
+    return {
+        camera: Agreement(frames, people, found, extra, people >= LEAST_PEOPLE and peopled >= LEAST_FRAMES, checked)
+        for camera, frames, people, found, extra, checked, peopled in rows
+    }
 
 
 def add_check(check: SpotCheck, camera: Camera) -> None:

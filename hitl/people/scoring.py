@@ -1,12 +1,11 @@
 """Scoring a person detector on the frames that were kept apart, and on each month's hourly samples."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 
 import numpy as np
-from django.db.models import Count, Max, Q, QuerySet
-from django.db.models.functions import TruncMonth
+from django.db.models import Case, Count, Max, Q, QuerySet, Value, When
 from django.utils import timezone
 
 from hitl.people.captures import FOUND_SCORE, among
@@ -62,10 +61,18 @@ def figures(frames: Sequence[Lesson], found: Sequence[Detections]) -> dict[str, 
 
 
 def months(slot: Slot) -> list[MonthSet]:
+    """By comparing times with each month's start: to truncate them, SQLite would call Python for every row."""
+    zone, times = slot.workshop.tzinfo, samples_of(slot).filter(reason=Reason.HOURLY).values_list("taken", flat=True)
+    if (first := times.first()) is None:
+        return []
+    first, last = first.astimezone(zone), (times.last() or first).astimezone(zone)
+    numbers = range(first.year * 12 + first.month - 1, last.year * 12 + last.month)
+    starts = [datetime(number // 12, number % 12 + 1, 1, tzinfo=zone) for number in reversed(numbers)]
+    month = Case(*(When(taken__gte=start, then=Value(start.date())) for start in starts))
     checked = Count("pk", filter=~Q(labelled=Labelled.MODEL))
-    by_month = _hourly(slot).annotate(month=TruncMonth("taken", tzinfo=slot.workshop.tzinfo)).order_by("month")
-    rows = by_month.values("month").annotate(pictures=Count("pk"), checked=checked, changed=Max("labelled_at"))
-    return [MonthSet(row["month"].date(), row["pictures"], row["checked"], str(row["changed"])) for row in rows]
+    by_month = _hourly(slot).filter(taken__gte=first).annotate(month=month).order_by("month").values("month")
+    rows = by_month.annotate(pictures=Count("pk"), checked=checked, changed=Max("labelled_at"))
+    return [MonthSet(row["month"], row["pictures"], row["checked"], str(row["changed"])) for row in rows]
 
 
 def score_month(slot: Slot, month: date, folder: Path) -> dict[str, float]:
