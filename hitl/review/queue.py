@@ -64,9 +64,11 @@ def offer(slot: Slot, capture: Capture, question: Question) -> Item:
 def enqueue(sample: Sample, question: Question) -> Item:
     """Queue a stored sample. If it repeats an item, that item is returned."""
     slot = sample.slot
+    if not question.mergeable:  # the constraints notice a repeat, which spares each inspection two queries
+        return _open(slot, question, sample, sample.camera)
     if earlier := sample.items.filter(closed=None).first() or _with_key(slot, question):
         return _repeat(earlier, question)
-    fingerprint = pictures.fingerprint(read_image(sample.path)) if question.mergeable else b""
+    fingerprint = pictures.fingerprint(read_image(sample.path))
     if earlier := _near_duplicate(slot, sample.camera, fingerprint, sample.shapes, question):
         return _repeat(earlier, question)
     return _open(slot, question, sample, sample.camera, fingerprint=fingerprint)
@@ -158,8 +160,8 @@ def _open(
                 mergeable=question.mergeable,
                 essential=question.essential,
             )
-    except IntegrityError:  # another process asked the same at the same moment
-        if earlier := _with_key(slot, question) or (sample and sample.items.filter(closed=None).first()):
+    except IntegrityError:  # it has been asked already, perhaps by another process at the same moment
+        if earlier := (sample and sample.items.filter(closed=None).first()) or _with_key(slot, question):
             return _repeat(earlier, question)
         raise
 
