@@ -30,10 +30,9 @@ class Change(NamedTuple):
 
 
 def plan_changes(old: Plan, new: Plan) -> Iterator[Change]:
-    before, after = old.model_dump(mode="json"), new.model_dump(mode="json")
-    if before["walls"] != after["walls"]:  # the versions keep the walls themselves, which can run to megabytes
+    before, after = (plan.model_dump(mode="json", exclude={"walls"}) for plan in (old, new))
+    if old.walls != new.walls:  # the versions keep the walls themselves, which can run to megabytes
         yield Change(noop("Walls changed"), new.name, {"walls": (len(old.walls), len(new.walls))})
-    del before["walls"], after["walls"]
     yield from _changes(
         noop("Alarm policy changed"), new.name, before.pop("alarm_policy"), after.pop("alarm_policy"), ""
     )
