@@ -1,7 +1,7 @@
 """A causal Savitzky–Golay filter that bridges dropouts."""
 
 import numpy as np
-from scipy.signal import savgol_coeffs
+from numpy.polynomial.polynomial import polyfit
 
 from vision.actions.spec import STEP_S
 from vision.arrays import Floats
@@ -10,10 +10,12 @@ WINDOW_S = 0.7
 BRIDGE_S = 1.0  # a joint that is gone for longer is missing
 ORDER = 2
 WINDOW = round(WINDOW_S / STEP_S)
+# By NumPy, since importing scipy.signal for savgol_coeffs would be a fifth of the time that a process takes to start.
+TIMES_S = np.arange(1 - WINDOW, 1) * STEP_S
 # The polynomial is read at the newest step, so nothing later is needed.
-PLACE_WEIGHTS = savgol_coeffs(WINDOW, ORDER, pos=WINDOW - 1, use="dot").astype(np.float32)
+PLACE_WEIGHTS = polyfit(TIMES_S, np.eye(WINDOW), ORDER)[0].astype(np.float32)
 # Its slope is too noisy there, and is read a step earlier.
-SPEED_WEIGHTS = savgol_coeffs(WINDOW, ORDER, deriv=1, delta=STEP_S, pos=WINDOW - 2, use="dot").astype(np.float32)
+SPEED_WEIGHTS = polyfit(TIMES_S + STEP_S, np.eye(WINDOW), ORDER)[1].astype(np.float32)
 
 
 class Smoother:
