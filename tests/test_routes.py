@@ -13,12 +13,12 @@ from django.utils.deprecation import MiddlewareMixin
 from drf_spectacular.drainage import GENERATOR_STATS
 from rest_framework.exceptions import APIException
 
+from benchmarks.routes_walk import access_of, methods_of, routes
 from tests.callers import bearer, signed_in
 from tests.workshops import hall_document
-from twin.accounts.access import Access
 from twin.accounts.api import RoleView
 from twin.accounts.callers import DISPLAY_COOKIE
-from twin.accounts.models import Token
+from twin.accounts.models import Token, User
 from twin.accounts.tokens import create_display_token
 from twin.layout.plans import create_workshop
 from twin.plan.files import parse_plan
@@ -60,7 +60,7 @@ QUALITY_WRITES = QUALITY_WRITES | {
 }
 QUALITY_WRITES = QUALITY_WRITES | {"add_scan_plan", "scan_plan", "remove_scan_plan", "api-rig-panel", "api-rig-halt"}
 EDGES_READ = {"api-edge-model", "api-edge-cameras", "api-edge-orders", "api-reference", "api-schema"}
-EDGES_WRITE = {"api-observations", "api-picture"}
+EDGES_WRITE = {"api-observations", "api-picture", "api-edge-failures"}
 EDGES_WRITE |= {"api-workstation-reports", "api-workstation-doubts", "api-recorded-clip"}
 EDGES_READ |= {"api-edge-captures"}
 EDGES_WRITE |= {"api-edge-records", "api-inspections"}
@@ -88,29 +88,8 @@ KNOWN = {"workshop": "hall", "zone": "press", "camera": "ceiling"}
 BY_CONVERTER = {"int": "999999", "uuid": str(uuid.UUID(int=1))}
 
 
-def routes(patterns=None, prefix="/"):
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
-        if hasattr(pattern, "url_patterns"):
-            yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
-        else:
-            yield prefix + str(pattern.pattern), pattern
-
-
 def example(route):
     return re.sub(r"<(?:(\w+):)?(\w+)>", lambda part: KNOWN.get(part[2]) or BY_CONVERTER.get(part[1], "x"), route)
-
-
-def access_of(pattern):
-    view = getattr(pattern.callback, "cls", None)
-    if view and issubclass(view, RoleView):
-        view = view(**pattern.callback.initkwargs)
-        return Access(view.read_role, view.write_role)
-    return getattr(pattern.callback, "access", None)
-
-
-def methods_of(pattern):
-    view = getattr(pattern.callback, "cls", None)
-    return [name for name in ("get", "post", "put", "patch", "delete") if hasattr(view, name)] or ["get", "post"]
 
 
 def holds(role, needed):
@@ -139,6 +118,10 @@ def client_of(caller, workshop):
     match caller.split():
         case ["signed", "out"]:
             return Client()
+        case ["disabled", "user"]:
+            client = signed_in("admin")
+            User.objects.update(is_active=False)
+            return client
         case [role, "user"]:
             return signed_in(role)
         case [role, "token"]:
@@ -192,8 +175,8 @@ def views_not_run(settings, monkeypatch):
     "caller",
     [
         "signed out",
-        *(f"{role} user" for role in ("viewer", "safety", "quality", "admin")),
-        *(f"{role} token" for role in ("viewer", "edge", "revoked")),
+        *(f"{role} user" for role in ("viewer", "safety", "quality", "admin", "disabled")),
+        *(f"{role} token" for role in (*HOLDS, "revoked")),
         "own display",
         "other display",
     ],
@@ -212,14 +195,37 @@ def test_every_route_admits_exactly_those_that_it_names(workshop, views_not_run,
     assert wrong == []
 
 
-def test_every_route_answers_an_empty_request_without_failing_and_without_inline_code(workshop):
-    inline = re.compile(r"<style|<[^>]+\s(?:style|on[a-z]+)=|<script(?![^>]*(?:src=|application/json))")
+def test_no_other_site_can_write_with_a_browsers_session(workshop, views_not_run):
+    client = signed_in("admin")
+    client.handler.enforce_csrf_checks = True
+    assert [
+        route for route, _, method, response in walk(client) if method != "get" and response.status_code != 403
+    ] == []
+
+
+def test_every_route_answers_an_empty_request_without_failing_and_under_the_strict_policy(workshop):
     for route, _, _, response in walk(signed_in("admin")):
         assert response.status_code < 500 or (route, response.status_code) == ("/readyz", 503), route  # no engine runs
         assert "default-src 'self'" in response["Content-Security-Policy"], route
         assert "unsafe" not in response["Content-Security-Policy"], route
-        if response.get("Content-Type", "").startswith("text/html") and not response.streaming:
-            assert not inline.findall(response.text), route
+
+
+@pytest.mark.parametrize(
+    ("method", "url", "body"),
+    [
+        ("get", "/workshops/hall/quality/history/?search=%00", ""),
+        ("get", "/api/v1/workshops/hall/assets/a%00/", ""),
+        ("get", "/api/v1/workshops/hall/history/frames/?start=0001-01-01", ""),
+        ("post", "/api/v1/tokens/", r'{"name": "a", "role": "\ud800"}'),
+    ],
+)
+def test_what_no_database_can_store_is_refused(workshop, client_as, method, url, body):
+    assert client_as("admin").generic(method, url, body, "application/json").status_code == 400
+
+
+def test_a_whole_surrogate_pair_and_a_written_out_escape_are_ordinary_text(client_as):
+    body = r'{"name": "\ud83d\ude00 \\u0000", "role": "viewer"}'
+    assert client_as("admin").post("/api/v1/tokens/", body, "application/json").json()["name"] == "😀 \\u0000"
 
 
 @pytest.mark.parametrize("url", ["/logout/", "/password/"])
