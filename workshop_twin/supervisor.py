@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Mapping, Sequence
 
 logger = logging.getLogger(__name__)
@@ -89,14 +88,20 @@ def spawn(command: str, arguments: Sequence[str], environment: Mapping[str, str]
     )
 
 
+def exit_within(seconds: float, status: int = 0) -> None:
+    """Python waits for every pool's threads as it exits, and one that waits for a stopped event loop never ends."""
+    deadline = threading.Timer(seconds, os._exit, [status])
+    deadline.daemon = True
+    deadline.start()
+
+
 def exit_with_supervisor() -> None:
     """In a supervised process, exit as soon as the supervisor is gone."""
 
     def watch() -> None:
         os.read(0, 1)
         os.kill(os.getpid(), signal.SIGTERM)
-        time.sleep(ORPHAN_GRACE_S)
-        os._exit(1)
+        exit_within(ORPHAN_GRACE_S, 1)
 
     if os.environ.pop(SUPERVISED, None):
         threading.Thread(target=watch, name="supervisor-watch", daemon=True).start()

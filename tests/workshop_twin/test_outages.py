@@ -1,6 +1,8 @@
 import logging
 import shutil
 import sqlite3
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import cv2
@@ -71,3 +73,12 @@ def test_pictures_leave_the_last_of_the_disk_to_the_alarms(workshop, api_as, mon
     for path, field, more in (("inspections/", "image", {}), ("samples/", "picture", {"task": "people"})):
         answer = api.post(HALL + path, {field: SimpleUploadedFile("a.png", data), **more}, format="multipart")
         assert answer.status_code == 507
+
+
+def test_a_request_that_waits_for_a_stopped_event_loop_does_not_keep_its_process_alive():
+    program = """
+import concurrent.futures, threading, workshop_twin.supervisor
+concurrent.futures.ThreadPoolExecutor().submit(threading.Event().wait)
+workshop_twin.supervisor.exit_within(0.01)
+"""
+    assert subprocess.run([sys.executable, "-c", program], timeout=60).returncode == 0
