@@ -40,7 +40,8 @@ LANES = (
     Lane("edges", r"^/api/v1/(edge/(cameras|orders)|workshops/[^/]+/(observations|cameras/[^/]+/picture))/$", 3),
     Lane("inspections", r"^/api/v1/workshops/[^/]+/inspections/$", 4, pacing.inspections.turn),
     Lane("reports", r"/history/(report|heat|paths|what-if)\b|/export/$|\.csv$", 4, pacing.reports.turn),
-    Lane("pages", "", 12),
+    Lane("sign-in", r"^/login/$", 1),  # passwords are checked one at a time, and guesses must not hold up the pages
+    Lane("pages", "", 11),
 )
 
 
