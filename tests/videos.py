@@ -20,12 +20,12 @@ def noisy(image, seed, deviation=3):
     return cv2.add(image, np.random.default_rng(seed).normal(0, deviation, image.shape), dtype=cv2.CV_8U)
 
 
-def write_video(path, images, fps=10, codec="libx264", rotation=0, **container_options):
+def write_video(path, images, fps=10, codec="libx264", rotation=0, mirrored=False, **container_options):
     with av.open(str(path), "w", container_options=container_options) as container:
         stream = container.add_stream(codec, fps, options={"preset": "ultrafast", "g": "10"})
         stream.cctx.height, stream.cctx.width = images[0].shape[:2]
-        if rotation:
-            stream.set_display_rotation(rotation)
+        if rotation or mirrored:
+            stream.set_display_rotation(rotation, hflip=mirrored)
         for image in images:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="bgr24")))
         container.mux(stream.encode())

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from PIL import Image
 
 from hitl.review.classes import add_class, classes_of
 from hitl.review.models import Item, Labelled
@@ -89,6 +90,15 @@ def test_other_classes_and_damaged_pictures_are_reported_and_the_rest_is_kept(ta
         "left_out": {"forklift": 1},
         "refused": ["set/b.jpg: not a JPEG, PNG, BMP or TIFF picture, or a damaged one"],
     }
+
+
+def test_a_phone_photo_is_kept_in_a_format_that_browsers_show(tasks, admin):
+    photo = io.BytesIO()
+    Image.new("RGB", (96, 64), "grey").save(photo, "HEIF")
+    files = {"车间/照片.HEIC": photo.getvalue(), "__MACOSX/车间/._照片.HEIC": b"fork"}
+    assert bring(admin, "people", files) == {"queued": 1}
+    sample = samples_of(tasks.people).get()
+    assert (sample.name, sample.path.suffix, sample.width) == ("车间/照片.HEIC", ".jpg", 96)
 
 
 def test_faulty_labels_refuse_the_whole_set_by_name(tasks, admin, tmp_path):

@@ -28,6 +28,8 @@ def frames_of(path):
         ("a.avi", "libx264"),
         ("a.ts", "libx264"),
         ("a.flv", "libx264"),
+        ("a.h264", "libx264"),
+        ("a.hevc", "libx265"),
     ],
 )
 def test_every_frame_comes_timed_from_zero(tmp_path, name, codec):
@@ -43,6 +45,13 @@ def test_a_phone_video_comes_upright(tmp_path):
     image = frame.render((120, 160))
     assert frame.size_wh == (240, 320)
     assert image[:30].mean() > 240 > 10 > image[50:].mean()  # turned anticlockwise, the right side is on top
+
+
+def test_a_mirrored_video_is_not_stood_on_its_head(tmp_path):
+    stored = np.zeros((240, 320, 3), np.uint8)
+    stored[:120, :160] = 255
+    (frame,) = frames_of(write_video(tmp_path / "selfie.mov", [stored], mirrored=True))
+    assert frame.render((320, 240))[:120, 160:].mean() > 240
 
 
 @pytest.mark.parametrize(
