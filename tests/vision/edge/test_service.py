@@ -25,6 +25,9 @@ class Server:
         self.statuses |= {report["camera"]: report["status"] for report in reports}
         return set()
 
+    def call(self, *arguments, **options):
+        pass
+
     def send_picture(self, camera, frame, report):
         pass
 
