@@ -10,7 +10,6 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
@@ -21,9 +20,11 @@ from benchmarks.cameras_footage import ANALYSED_FPS, Footage, workshop_document
 from benchmarks.cameras_meters import CameraFigures, Processes, Viewer
 from benchmarks.cameras_streams import Streams, rtsp_server
 from benchmarks.server import running
+from benchmarks.yolo import Yolo
 from workshop_twin.ports import free_address
 
 LOOK_EVERY_S = 5.0
+PEER_CAMERAS = 5  # it cannot keep up with many more
 
 
 def options() -> argparse.Namespace:
@@ -35,6 +36,7 @@ def options() -> argparse.Namespace:
     parser.add_argument("--size", type=int, nargs=2, default=(1088, 704), metavar=("W", "H"), help="4K: 3840 2160")
     parser.add_argument("--fps", type=int, default=5, choices=range(5, 61, 5), help="sent; five are to be analysed")
     parser.add_argument("--beside", action="store_true", help="with inspections, a training run and long reports")
+    parser.add_argument("--peer", action=argparse.BooleanOptionalAction, default=True, help="then time YOLO26n too")
     parser.add_argument("--warm-up", type=float, default=30, metavar="SECONDS", help="once serve answers")
     return parser.parse_args()
 
@@ -43,48 +45,55 @@ def main() -> None:
     chosen = options()
     if chosen.model:
         os.environ["TWIN_MODEL"] = str(chosen.model.resolve())
-    footage, (host, port) = Footage(chosen.scene, tuple(chosen.size), chosen.fps), free_address()
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        home, file, rtsp = str(folder / "home"), folder / "bench.json", stack.enter_context(rtsp_server(folder))
+    footage = Footage(chosen.scene, tuple(chosen.size), chosen.fps)
+    with tempfile.TemporaryDirectory() as folder, rtsp_server(Path(folder)) as rtsp:
         urls = [f"{rtsp}/{number}" for number in range(chosen.cameras)]
-        file.write_text(json.dumps(workshop_document(urls, footage.size_wh)))
-        with running(home, "-m", "workshop_twin", "create_token", "--role=admin") as command:
-            headers = {"Authorization": f"Bearer {command.communicate()[0].decode().strip()}"}
-        api = httpx.Client(base_url=f"http://{host}:{port}/api/v1/", headers=headers, timeout=300, trust_env=False)
-        beside = Beside(home, stack.enter_context(api)) if chosen.beside else None
-        streams, viewer = Streams(footage, urls), Viewer(f"ws://{host}:{port}/ws/workshops/bench/", headers)
-        threads = stack.enter_context(ThreadPoolExecutor(3))
-        publishing = threads.submit(streams.publish)
-        stack.callback(streams.stop.set)
-        arguments = ("serve", f"--port={port}", f"--workshop={file}")
-        serve = stack.enter_context(running(home, "-m", "workshop_twin", *arguments))
+        ours_ms = measure(chosen, footage, urls, Path(folder))
+        if chosen.peer and not chosen.beside:
+            peer, urls = Yolo(footage.size_wh), urls[:PEER_CAMERAS]
+            with Streams(footage, urls):
+                peer_ms = peer.live_cpu_ms(urls)
+            print(f"\nDecoding, YOLO26n and ByteTrack take {peer_ms:.1f} ms a frame of {len(urls)} of these streams.")
+            print(f"All of `serve` takes {ours_ms / peer_ms:.2f} of that.")
+
+
+def measure(chosen: argparse.Namespace, footage: Footage, urls: list[str], folder: Path) -> float:
+    """Prints the figures, and returns the CPU time a frame in ms."""
+    home, file, (host, port) = str(folder / "home"), folder / "bench.json", free_address()
+    file.write_text(json.dumps(workshop_document(urls, footage.size_wh)))
+    with running(home, "-m", "workshop_twin", "create_token", "--role=admin") as command:
+        headers = {"Authorization": f"Bearer {command.communicate()[0].decode().strip()}"}
+    api = httpx.Client(base_url=f"http://{host}:{port}/api/v1/", headers=headers, timeout=300, trust_env=False)
+    beside = Beside(home, api) if chosen.beside else None
+    with (
+        api,
+        Streams(footage, urls) as streams,
+        running(home, "-m", "workshop_twin", "serve", f"--port={port}", f"--workshop={file}") as serve,
+        ThreadPoolExecutor(1) as pool,
+    ):
         if not (serve.stdout and serve.stdout.readline()):
             sys.exit("serve did not start.")
-        watching = threads.submit(viewer.watch)
-        stack.callback(viewer.stop.set)
-        time.sleep(chosen.warm_up)
-
-        processes, began = Processes(serve), time.time()
-        ended = began + 60 * chosen.minutes
-        others = threads.submit(beside.run, ended) if beside else None
-        while (left_s := ended - time.time()) > 0:
-            time.sleep(min(left_s, LOOK_EVERY_S))
-            processes.look()
-        streams.stop.set()
-        publishing.result()
-        viewer.stop.set()
-        watching.result()
-        cameras = [CameraFigures.of(viewer, number, sent, began, ended) for number, sent in enumerate(streams.sent)]
-        print(
-            f"{chosen.cameras} cameras of {footage} for {chosen.minutes:g} min after {chosen.warm_up:g} s of warm-up."
-        )
-        people = np.mean(viewer.people[slice(*np.searchsorted(viewer.arrivals, (began, ended)))])
+        with Viewer(f"ws://{host}:{port}/ws/workshops/bench/", headers) as viewer:
+            time.sleep(chosen.warm_up)
+            processes, began = Processes(serve), time.time()
+            ended = began + 60 * chosen.minutes
+            others = pool.submit(beside.run, ended) if beside else None
+            while (left_s := ended - time.time()) > 0:
+                time.sleep(min(left_s, LOOK_EVERY_S))
+                processes.look()
+            streams.finish()
         alarms = api.get("workshops/bench/alarms/").raise_for_status().json()["count"]
-        print(f"On average {people:.0f} people were on the map. There were {alarms} alarms.\n")
-        report_frames(cameras, ended - began, chosen.fps)
-        report_processes(processes, ended - began, sum(camera.analysed for camera in cameras))
-        print(others.result() if others else "", end="")
+        waits = others.result() if others else ""
+
+    cameras = [CameraFigures.of(viewer, number, sent, began, ended) for number, sent in enumerate(streams.sent)]
+    people = np.mean(viewer.people[slice(*np.searchsorted(viewer.arrivals, (began, ended)))])
+    print(f"{len(urls)} cameras of {footage} for {chosen.minutes:g} min, after {chosen.warm_up:g} s of warm-up.")
+    print(f"On average {people:.0f} people were on the map. There were {alarms} alarms.\n")
+    frames = max(1, sum(camera.analysed for camera in cameras))
+    report_frames(cameras, ended - began, footage.fps)
+    used_s = report_processes(processes, ended - began, frames)
+    print(waits, end="")
+    return 1e3 * used_s / frames
 
 
 def report_frames(cameras: list[CameraFigures], seconds: float, fps: int) -> None:
@@ -106,7 +115,8 @@ def report_frames(cameras: list[CameraFigures], seconds: float, fps: int) -> Non
     print("| frames | |\n|---|---|\n" + "".join(f"| {name} | {value} |\n" for name, value in figures.items()))
 
 
-def report_processes(processes: Processes, seconds: float, frames: int) -> None:
+def report_processes(processes: Processes, seconds: float, frames: int) -> float:
+    """Returns all the CPU time of ``serve``."""
     looks, cpu_s = processes.memory_mb, processes.cpu_s()
     ours_s, totals = cpu_s.pop("benchmark"), [np.sum(list(look.values()), axis=0) for look in looks]
     moments = (0, len(looks) // 2, -1, int(np.argmax([pss for pss, _ in totals])))
@@ -116,7 +126,8 @@ def report_processes(processes: Processes, seconds: float, frames: int) -> None:
     print("| process | CPU ms a frame | of a core | PSS / RSS MB: start | middle | end | peak |\n" + "|---" * 7 + "|")
     for name, (used, memory) in rows.items():
         sizes = " | ".join(f"{each[0]:.0f} / {each[1]:.0f}" if each else "" for each in memory)
-        print(f"| {name} | {1e3 * used / max(frames, 1):.2f} | {used / seconds:.0%} | {sizes} |")
+        print(f"| {name} | {1e3 * used / frames:.2f} | {used / seconds:.0%} | {sizes} |")
+    return sum(cpu_s.values())
 
 
 if __name__ == "__main__":

@@ -14,11 +14,12 @@ import av
 import cv2
 import numpy as np
 
+from benchmarks.data import DATA
 from vision.arrays import Image
 from vision.video.decoding import decode, opened
 from vision.video.frames import Size
 
-PETS = Path(os.environ.get("TWIN_DATA") or Path(__file__).parents[2] / "shared" / "data") / "pets"
+PETS = DATA / "pets"
 CACHE = Path(tempfile.gettempdir(), "workshop-twin-footage")
 ANALYSED_FPS = 5  # PETS is played at this rate too, so no analysed frame repeats another
 KEY_EVERY_S = 2

@@ -5,8 +5,10 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import psutil
@@ -20,14 +22,23 @@ class Viewer:
 
     def __init__(self, url: str, headers: dict[str, str]) -> None:
         self._url, self._headers = url, headers
-        self.stop = threading.Event()
+        self._stop, self._pool = threading.Event(), ThreadPoolExecutor(1)
         self.arrivals: list[float] = []
         self.people: list[int] = []
         self.progress: list[list[tuple[int, float, bool, bool]]] = []  # frames, seen, whether ok, whether slowed
 
-    def watch(self) -> None:
+    def __enter__(self) -> Self:
+        self._watching = self._pool.submit(self._watch)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop.set()
+        self._pool.shutdown()
+        self._watching.result()
+
+    def _watch(self) -> None:
         with connect(self._url, additional_headers=self._headers, proxy=None, open_timeout=60) as socket:
-            while not self.stop.is_set():
+            while not self._stop.is_set():
                 text, arrived = socket.recv(60), time.time()
                 socket.send("ack")
                 snapshot = json.loads(text)

@@ -6,13 +6,16 @@ import subprocess
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Self
 from urllib.parse import urlsplit
 
 import av
 import numpy as np
 import psutil
+from av.container import InputContainer, OutputContainer
 
 from benchmarks.cameras_footage import KEY_EVERY_S, Footage
 from workshop_twin.ports import free_address
@@ -50,35 +53,49 @@ class Streams:
 
     def __init__(self, footage: Footage, urls: Sequence[str]) -> None:
         self.sent: list[list[float]] = [[] for _ in urls]  # for each camera, when each frame's first byte left
-        self._file, self._fps, self._urls = footage.file(), footage.fps, urls
-        self.stop = threading.Event()
+        self._footage, self._urls = footage, urls
+        self._stop, self._stack = threading.Event(), ExitStack()
 
-    def publish(self) -> None:
-        """Until ``stop``. The last frames are far apart, so that a report of one cannot be taken for another's."""
-        with ExitStack() as stack:
-            original = stack.enter_context(av.open(str(self._file)))
-            video, group = original.streams.video[0], KEY_EVERY_S * self._fps
-            packets = [(bytes(packet), packet.is_keyframe) for packet in original.demux(video) if packet.size]
-            options = {"rtsp_transport": "tcp"}
-            outputs = [stack.enter_context(av.open(url, "w", "rtsp", container_options=options)) for url in self._urls]
-            streams = [output.add_stream_from_template(video) for output in outputs]
-            for output in outputs:
-                output.start_encoding()
-            _send_at_once(urlsplit(self._urls[0]).port)
-            places = [len(packets) * number // len(outputs) // group * group for number in range(len(outputs))]
-            starts = (time.monotonic() + np.random.default_rng(0).uniform(0, KEY_EVERY_S, len(outputs))).tolist()
-            due = sorted((start, camera, LAST_FRAMES) for camera, start in enumerate(starts))
-            while due:
-                at, camera, left = heapq.heappop(due)
-                time.sleep(max(0.0, at - time.monotonic()))
-                data, key = packets[(places[camera] + len(self.sent[camera])) % len(packets)]
-                packet = av.Packet(data)
-                packet.stream, packet.time_base, packet.is_keyframe = streams[camera], video.time_base, key
-                packet.pts = packet.dts = round((at - starts[camera]) / float(video.time_base or 1))
-                self.sent[camera].append(time.time())
-                outputs[camera].mux(packet)
-                if not self.stop.is_set():
-                    heapq.heappush(due, (at + 1 / self._fps, camera, left))
-                elif left:
-                    heapq.heappush(due, (at + LAST_APART_S, camera, left - 1))
-            time.sleep(LAST_APART_S)
+    def __enter__(self) -> Self:
+        video = self._stack.enter_context(av.open(str(self._footage.file()))).streams.video[0]
+        options = {"rtsp_transport": "tcp"}
+        outputs = [
+            self._stack.enter_context(av.open(url, "w", "rtsp", container_options=options)) for url in self._urls
+        ]
+        for output in outputs:
+            output.add_stream_from_template(video)
+            output.start_encoding()
+        _send_at_once(urlsplit(self._urls[0]).port)
+        self._publishing = self._stack.enter_context(ThreadPoolExecutor(1)).submit(self._publish, video, outputs)
+        return self
+
+    def finish(self) -> None:
+        """Send a few last frames far apart, so that a report of one cannot be taken for another's."""
+        self._stop.set()
+        self._publishing.result()
+
+    def __exit__(self, *_: object) -> None:
+        self._stop.set()
+        self._stack.close()
+
+    def _publish(self, video: av.VideoStream, outputs: Sequence[OutputContainer]) -> None:
+        assert isinstance(video.container, InputContainer) and video.time_base
+        packets = [(bytes(packet), packet.is_keyframe) for packet in video.container.demux(video) if packet.size]
+        group = KEY_EVERY_S * self._footage.fps
+        places = [len(packets) * number // len(outputs) // group * group for number in range(len(outputs))]
+        starts = (time.monotonic() + np.random.default_rng(0).uniform(0, KEY_EVERY_S, len(outputs))).tolist()
+        due = sorted((start, camera, LAST_FRAMES) for camera, start in enumerate(starts))
+        while due:
+            at, camera, left = heapq.heappop(due)
+            time.sleep(max(0.0, at - time.monotonic()))
+            data, key = packets[(places[camera] + len(self.sent[camera])) % len(packets)]
+            packet = av.Packet(data)
+            packet.stream, packet.time_base, packet.is_keyframe = outputs[camera].streams[0], video.time_base, key
+            packet.pts = packet.dts = round((at - starts[camera]) / float(video.time_base))
+            self.sent[camera].append(time.time())
+            outputs[camera].mux(packet)
+            if not self._stop.is_set():
+                heapq.heappush(due, (at + 1 / self._footage.fps, camera, left))
+            elif left:
+                heapq.heappush(due, (at + LAST_APART_S, camera, left - 1))
+        time.sleep(LAST_APART_S)

@@ -25,6 +25,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from workshop_twin.ports import free_address
 
 WATCH_S = 5.0
+STALLED, STALL_S = 20, 35.0  # longer than the server waits for an answer to its ping
 CALLS = 100
 
 
@@ -43,7 +44,8 @@ def running(home: str, *arguments: str) -> Iterator[psutil.Popen]:
                 process.terminate()
 
 
-async def fan_out(server: psutil.Process, url: str, token: str, viewers: int, *, acks: bool) -> str:
+async def fan_out(server: psutil.Process, url: str, token: str, viewers: int, *, acks: bool, stalled: int = 0) -> str:
+    """The ``stalled`` come on top and stop reading, half of them having acknowledged before."""
     delays: list[float] = []
 
     async def watch(socket: ClientConnection) -> None:
@@ -54,20 +56,29 @@ async def fan_out(server: psutil.Process, url: str, token: str, viewers: int, *,
 
     async with AsyncExitStack() as stack:
         headers = {"Authorization": f"Bearer {token}"}
-        opening = [connect(url, additional_headers=headers, proxy=None, open_timeout=300) for _ in range(viewers)]
+        opening = [
+            connect(url, additional_headers=headers, proxy=None, open_timeout=300) for _ in range(viewers + stalled)
+        ]
         sockets = await asyncio.gather(*map(stack.enter_async_context, opening))
+        sockets, asleep = sockets[:viewers], sockets[viewers:]
+        for number, socket in enumerate(asleep):
+            if number % 2:
+                await socket.send("ack")
+            socket.transport.pause_reading()
+            stack.callback(socket.transport.abort)
         watchers = [asyncio.create_task(watch(socket)) for socket in sockets]
         await asyncio.sleep(2)
         delays.clear()
-        before, began = cpu_s(server), time.monotonic()
-        await asyncio.sleep(WATCH_S)
+        before, began, rss = cpu_s(server), time.monotonic(), server.memory_info().rss
+        await asyncio.sleep(STALL_S if stalled else WATCH_S)
+        grown_mb = (server.memory_info().rss - rss) / 1e6
         used, received, watched_s = cpu_s(server) - before, list(delays), time.monotonic() - began
         await asyncio.gather(*(socket.close() for socket in sockets))
         await asyncio.gather(*watchers, return_exceptions=True)
     each_s = used / len(received)
     return (
         f"{each_s * 1e6:.0f} | {each_s * viewers * 5:.0%} | {len(received) / (viewers * 5 * watched_s):.0%}"
-        f" | {np.percentile(received, 95) * 1e3:.0f}"
+        f" | {np.percentile(received, 95) * 1e3:.0f} | {grown_mb:.0f}"
     )
 
 
@@ -118,13 +129,18 @@ def main() -> None:
         with running(home, "-c", program) as server:
             assert server.stdout
             facts = json.loads(server.stdout.readline())
-            print("| socket | viewers | CPU µs a message | of a core at 5 Hz | delivered | p95 ms |")
-            print("|---" * 6 + "|")
-            for name, route in (("ours", f"workshops/{facts['slug']}"), ("a Channels consumer", "usual")):
-                for viewers in counts:
-                    url = f"ws://127.0.0.1:{facts['port']}/ws/{route}/"
-                    figures = asyncio.run(fan_out(server, url, facts["token"], viewers, acks=name == "ours"))
-                    print(f"| {name} | {viewers} | {figures} |", flush=True)
+            print("| socket | viewers | CPU µs a message | of a core at 5 Hz | delivered | p95 ms | MB grown |")
+            print("|---" * 7 + "|")
+            ours = f"workshops/{facts['slug']}"
+            cases = [("ours", ours, viewers, 0) for viewers in counts]
+            cases += [(f"ours, beside {STALLED} stalled", ours, viewers, STALLED) for viewers in counts[-1:]]
+            cases += [("a Channels consumer", "usual", viewers, 0) for viewers in counts]
+            for name, route, viewers, stalled in cases:
+                url = f"ws://127.0.0.1:{facts['port']}/ws/{route}/"
+                figures = asyncio.run(
+                    fan_out(server, url, facts["token"], viewers, acks=route == ours, stalled=stalled)
+                )
+                print(f"| {name} | {viewers} | {figures} |", flush=True)
         with running(home + "/calls", "-c", program) as server:  # afresh: closed consumers linger in the layer
             assert server.stdout
             time_calls(server, json.loads(server.stdout.readline()))
