@@ -44,6 +44,7 @@ Manage it
   reset_password    Print a one-time link that sets a user's password
   backup            Copy the database, media and models, while the twin runs
   restore           Fill an empty twin from a backup, on SQLite or PostgreSQL
+  archive_pictures  Move old inspection pictures to another folder or disk
   download_models   Gather every downloaded model into a folder, for a site with no network
 
 Work on recordings

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from frontend.views.quality import batches, board, products, records, stations
+from frontend.views.quality import archive, batches, board, products, records, stations
 
 of_workshop = [
     path("", board.board, name="quality_board"),
@@ -17,4 +17,7 @@ of_workshop = [
     path("stations/", stations.stations, name="quality_stations"),
 ]
 
-urlpatterns = [path("workshops/<slug:workshop>/quality/", include(of_workshop))]
+urlpatterns = [
+    path("workshops/<slug:workshop>/quality/", include(of_workshop)),
+    path("archive/", archive.archive, name="archive"),
+]

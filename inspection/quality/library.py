@@ -9,13 +9,13 @@ from hitl.review import queue, samples
 from hitl.review.models import Item, Sample
 from hitl.review.pictures import Picture
 from hitl.review.shapes import MOST_SHAPES, Shape
-from inspection.quality import pictures
 from inspection.quality.defects import Defect, measure
 from inspection.quality.messages import record_path
 from inspection.quality.models import Reason, Record
+from inspection.quality.shelves import Shelves
 from twin.registry.models import Slot
 from vision.arrays import Image
-from vision.inspection.pictures import read_picture
+from vision.inspection.pictures import decode_picture
 from vision.inspection.results import ANOMALY, GOOD
 
 AUDIT, RECHECK = "audit", "recheck"
@@ -59,9 +59,8 @@ def prepare_stored(record: Record) -> Picture | None:
     """None when the library has the picture already."""
     if not record.complete or sample_of(record):
         return None
-    path = pictures.path_of(record.picture)
-    image = read_picture(path)
-    return prepare(record.product.slot, path.read_bytes(), image)
+    data = Shelves().read(record.picture)
+    return prepare(record.product.slot, data, decode_picture(data, record.picture))
 
 
 def add_sample(record: Record, picture: Picture) -> Sample:

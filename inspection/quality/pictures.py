@@ -3,22 +3,34 @@
 import hashlib
 import shutil
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import cv2
-from django.conf import settings
 from django.utils import timezone
 
+from inspection.quality.shelves import Shelves, media_root
 from twin.layout.installation import owns_media
 from twin.layout.models import Workshop
 from vision.arrays import Image
+from vision.errors import InputError
+from vision.home import check_room
 from vision.images import resize
-from vision.inspection.pictures import read_picture
+from vision.inspection.pictures import decode_picture
 
+HOUR_FOLDER = "%Y-%m/%d/%H"
 SIDES_PX = {"view": 4096, "thumbnail": 240}
 DRAWN_ON_DEMAND_PX = 500_000  # larger pictures have their view and thumbnail stored
-SUFFIXES = {b"\xff\xd8": ".jpg", b"\x89P": ".png", b"BM": ".bmp", b"II": ".tif", b"MM": ".tif", b"RI": ".webp"}
+SUFFIXES = {
+    b"\xff\xd8": ".jpg",
+    b"\x89P": ".png",
+    b"BM": ".bmp",
+    b"II": ".tif",
+    b"MM": ".tif",
+    b"RI": ".webp",
+    b"\0\0": ".heic",
+}
 
 
 @dataclass(frozen=True)
@@ -30,9 +42,13 @@ class Kept:
     has_heat: bool = False
 
 
+def name_of(picture: str, companion: str = "") -> str:
+    return str(PurePosixPath(picture).with_suffix(f".{companion}")) if companion else picture
+
+
 def path_of(picture: str, companion: str = "") -> Path:
-    path = _root() / picture
-    return path.with_suffix(f".{companion}") if companion else path
+    """Where it is until it is archived, which is for at least a day. Older ones are read through ``Shelves``."""
+    return media_root() / name_of(picture, companion)
 
 
 def digest_of(data: bytes) -> str:
@@ -41,8 +57,9 @@ def digest_of(data: bytes) -> str:
 
 def keep(workshop: Workshop, data: bytes, image: Image, heat_png: bytes | None) -> Kept:
     """A folder for each hour, so that none grows without end and old ones can be moved whole."""
-    picture = f"{workshop.pk}/{timezone.now():%Y-%m/%d/%H}/{uuid.uuid4().hex}{SUFFIXES.get(data[:2], '')}"
+    picture = f"{workshop.pk}/{timezone.now():{HOUR_FOLDER}}/{uuid.uuid4().hex}{SUFFIXES.get(data[:2], '')}"
     path_of(picture).parent.mkdir(parents=True, exist_ok=True)
+    check_room(path_of(picture).parent)
     path_of(picture).write_bytes(data)
     if heat_png:
         path_of(picture, "heat").write_bytes(heat_png)
@@ -60,20 +77,18 @@ def discard(picture: str) -> None:
 
 def shown(picture: str, kind: str) -> bytes:
     """A JPEG for browsers, which cannot show every original."""
-    stored = path_of(picture, kind)
-    return stored.read_bytes() if stored.exists() else _jpeg(read_picture(path_of(picture)), kind)
+    shelves = Shelves()
+    with suppress(InputError):
+        return shelves.read(name_of(picture, kind))
+    return _jpeg(decode_picture(shelves.read(picture), picture), kind)
 
 
-def clear_removed_workshops() -> None:
+def clear_removed_workshops(root: Path) -> None:
     if not owns_media():
         return
-    for folder in _root().glob("[0-9]*"):
+    for folder in root.glob("[0-9]*"):
         if folder.name.isdecimal() and not Workshop.objects.filter(pk=folder.name).exists():
             shutil.rmtree(folder, ignore_errors=True)
-
-
-def _root() -> Path:
-    return Path(settings.MEDIA_ROOT) / "inspection"
 
 
 def _jpeg(image: Image, kind: str) -> bytes:

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext_noop
 
-from inspection.quality.models import Changeover, Product, Station
+from inspection.quality.models import Archive, Changeover, Product, Station
 from twin.accounts.audit import Actor, record
 from twin.layout.edges import UNASSIGNED
 from twin.layout.models import Workshop
@@ -106,7 +106,10 @@ def check_folder(name: str, *, must_exist: bool = False) -> None:
     if not (folder.is_absolute() and found):
         raise InputError("The server has no folder “%(folder)s”. Give its whole path.", folder=folder)
     folder, own = Path(os.path.realpath(folder)), Path(settings.TWIN_HOME).resolve()
-    if own.is_relative_to(folder) or folder.is_relative_to(Path(settings.MEDIA_ROOT).resolve()):
+    copies = [archive.root.resolve() for archive in Archive.objects.all()]
+    copies += [Path(settings.TWIN_BACKUP_DIR).resolve()] if settings.TWIN_BACKUP_DIR else []
+    holds = any(each.is_relative_to(folder) for each in (own, *copies))
+    if holds or any(folder.is_relative_to(each) for each in (Path(settings.MEDIA_ROOT).resolve(), *copies)):
         raise InputError(
             "“%(folder)s” holds the twin's own pictures, which it would inspect without end.", folder=folder
         )

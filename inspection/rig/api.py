@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -12,11 +12,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from inspection.quality import pictures
+from inspection.quality.api.pictures import fetching_picture
 from inspection.quality.models.choices import CODE_LENGTH
 from inspection.rig.models import Mode, Rig, ScanPlan
 from inspection.rig.panel import Panel, halt, take_control
 from inspection.rig.paths import FARTHEST_MM
-from inspection.rig.states import RigState, ScanDetail, ScanPath, detail_of, path_of, state_of
+from inspection.rig.states import RigState, ScanDetail, ScanPath, detail_of, path_of, state_of, states_of
 from twin.accounts.api import RoleView
 from twin.accounts.roles import Role
 from twin.layout.plans import workshop_or_404
@@ -59,7 +60,7 @@ class RigView(RoleView):
 class RigListView(RigView):
     @extend_schema(operation_id="workshops_rigs_list", responses=Rigs)
     def get(self, request: Request, workshop: str) -> Response:
-        return _answer(Rigs(rigs=[state_of(rig) for rig in workshop_or_404(workshop).rigs.all()]))
+        return _answer(Rigs(rigs=states_of(list(workshop_or_404(workshop).rigs.all()))))
 
 
 class RigStateView(RigView):
@@ -134,9 +135,8 @@ class ScanPictureView(RigView):
     def get(self, request: Request, workshop: str, pk: int, scan: int, number: int) -> HttpResponse:
         """A small copy of the picture taken at one stop."""
         stop = get_object_or_404(get_object_or_404(rig_or_404(workshop, pk).scans, pk=scan).stops, number=number)
-        if not pictures.path_of(stop.tile["picture"]).exists():
-            raise Http404
-        jpeg = pictures.shown(stop.tile["picture"], "thumbnail")
+        with fetching_picture():
+            jpeg = pictures.shown(stop.tile["picture"], "thumbnail")
         return HttpResponse(jpeg, "image/jpeg", headers={"Cache-Control": "private, max-age=3600"})
 
 

@@ -47,7 +47,7 @@ def _opened(file: Path) -> Iterator[None]:
         loader = MigrationLoader(connections[FILE_ALIAS])
         if loader.applied_migrations.keys() - loader.disk_migrations.keys():
             raise InputError("This backup was made by a newer release. Upgrade first.")
-        call_command("migrate", database=FILE_ALIAS, verbosity=0, interactive=False, skip_checks=True)
+        call_command("migrate", database=FILE_ALIAS, verbosity=0, interactive=False)
         yield
     finally:
         connections[FILE_ALIAS].close()

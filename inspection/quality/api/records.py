@@ -16,12 +16,13 @@ from rest_framework.utils.urls import replace_query_param
 from inspection.quality import figures, pictures
 from inspection.quality.api import serializers
 from inspection.quality.api.intake import QualityView, given
+from inspection.quality.api.pictures import fetching_picture
 from inspection.quality.export import export_records
 from inspection.quality.models import Record
 from inspection.quality.overrides import override
 from inspection.quality.selection import Selection, in_full, page_of
+from inspection.quality.shelves import Shelves
 from twin.layout.plans import workshop_or_404
-from vision.errors import InputError
 
 PICTURES = ("original", "heat", *pictures.SIDES_PX)
 
@@ -87,22 +88,19 @@ class RecordPicture(QualityView):
         responses={(200, "image/*"): OpenApiTypes.BINARY},
     )
     def get(self, request: Request, workshop: str, pk: int, kind: str) -> HttpResponseBase:
-        """The file as it came, its heat map as a PNG overlay, or a JPEG to look at."""
+        """The file as it came, its heat map as a PNG overlay, or a JPEG. 503 while its archive is unreachable."""
         record = get_object_or_404(Record.objects.only("picture", "name"), workshop__slug=workshop, pk=pk)
         if kind not in PICTURES or not record.picture:
             raise Http404
         response: HttpResponseBase
-        try:
+        with fetching_picture():
             if kind == "original":
-                path = pictures.path_of(record.picture)
-                name = (PurePosixPath(record.name).stem or str(pk)) + path.suffix
-                response = FileResponse(path.open("rb"), as_attachment=True, filename=name)
+                name = (PurePosixPath(record.name).stem or str(pk)) + PurePosixPath(record.picture).suffix
+                response = FileResponse(Shelves().open(record.picture), as_attachment=True, filename=name)
             elif kind == "heat":
-                response = HttpResponse(pictures.path_of(record.picture, kind).read_bytes(), "image/png")
+                response = HttpResponse(Shelves().read(pictures.name_of(record.picture, kind)), "image/png")
             else:
                 response = HttpResponse(pictures.shown(record.picture, kind), "image/jpeg")
-        except (FileNotFoundError, InputError) as error:
-            raise Http404 from error
         response["Cache-Control"] = "private, max-age=3600"
         return response
 

@@ -1,3 +1,4 @@
+from inspection.quality.models.archives import Archive
 from inspection.quality.models.choices import Action, Reason, Route, Source, Standing, Tier, Verdict
 from inspection.quality.models.intake import Capture, Refusal, Upload
 from inspection.quality.models.parts import Batch, Certificate, Part
@@ -6,6 +7,7 @@ from inspection.quality.models.records import Decision, Record, Tally
 
 __all__ = [
     "Action",
+    "Archive",
     "Batch",
     "Capture",
     "Certificate",

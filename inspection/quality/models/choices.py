@@ -32,8 +32,8 @@ class Standing(models.TextChoices):
 
 
 class Tier(models.TextChoices):
-    EDGE = "edge", _("Edge model")
-    CENTRAL = "central", _("Central model")
+    EDGE = "edge", _("Inspection model")
+    CENTRAL = "central", _("Second-opinion model")
     PERSON = "person", pgettext_lazy("who decided", "A person")
     SYSTEM = "system", _("The product's rules")
 

@@ -9,6 +9,7 @@ from hitl.review.keeping import sweep_files
 from hitl.teaching.upkeep import expire
 from hitl.training.schedule import clear_leftovers
 from inspection.quality.pictures import clear_removed_workshops
+from inspection.quality.shelves import media_root
 from inspection.quality.uploads import forget_uploads
 from twin.cameras.videos import sweep_videos
 from twin.layout.installation import ID_FILE, claim_media, owns_media
@@ -35,7 +36,7 @@ def left_after_every_sweep(media):
         sweep(timezone.now())
     clear_unused(time.time())
     sweep_videos()
-    clear_removed_workshops()
+    clear_removed_workshops(media_root())
     return [name for name in STRAYS if (media / name).exists()]
 
 
