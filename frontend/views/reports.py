@@ -9,20 +9,17 @@ from django.shortcuts import render
 from django.utils.translation import gettext
 
 from frontend.forms.reports import PRESETS, ReportForm, ShiftReportForm, preset_period
+from frontend.views.happenings import happenings, links_for
 from twin.accounts.access import requires
 from twin.accounts.roles import Role
-from twin.alarms.models import PRODUCTION_KINDS
-from twin.alarms.wording import measure
+from twin.history.calendars import Calendar
 from twin.history.exports import table_titles
-from twin.history.frames import alarms_during
 from twin.history.periods import Span, moment, on_minutes
 from twin.history.reports import Review
 from twin.history.workings import Working, find_working, latest_working, neighbours
 from twin.layout.models import Workshop
 from twin.layout.plans import workshop_or_404
 from vision.errors import InputError
-
-MOST_ALARMS = 100  # listed in a shift report
 
 
 @requires(Role.VIEWER)
@@ -32,7 +29,9 @@ def figures(request: HttpRequest, workshop: str) -> HttpResponse:
     if form.is_valid():
         chosen = form.cleaned_data
         zone = site.plan.zone(chosen["zone"])
-        report = Review(site, chosen["period"], chosen["shift"]).report(chosen["zone"])
+        review = Review(site, chosen["period"], chosen["shift"])
+        report = review.report(chosen["zone"])
+        context |= happenings(site, review.spans, chosen["zone"]) | links_for(site, review.period, chosen["zone"])
         chart = {**report["series"], "limit": zone.max_people if zone else None}
         context |= {"report": report, "chart": chart, "zone": zone, "tables": table_titles()}
     return render(request, "reports/figures.html", context)
@@ -46,24 +45,26 @@ def movement(request: HttpRequest, workshop: str) -> HttpResponse:
 @requires(Role.VIEWER)
 def shift_report(request: HttpRequest, workshop: str) -> HttpResponse:
     site, now = workshop_or_404(workshop), time.time()
-    latest = latest_working(site.plan, now)
-    form = ShiftReportForm(request.GET if "day" in request.GET else {"day": latest.day, "shift": latest.shift}, site)
+    latest = latest_working(calendar := Calendar(site), now)
+    asked = request.GET if "day" in request.GET else {"day": latest.day, "shift": latest.shift}
+    form = ShiftReportForm(asked, calendar)
     context: dict[str, Any] = {"workshop": site, "form": form}
     if form.is_valid():
+        day = form.cleaned_data["day"]
         try:
-            working = find_working(site.plan, form.cleaned_data["day"], form.cleaned_data["shift"])
+            working = find_working(calendar, day, form.cleaned_data["shift"])
         except InputError as error:
-            form.add_error("shift", error.render(gettext))
-        else:
-            context |= _sheet(site, working, now)
+            working = find_working(calendar, day, "")
+            context |= {"instead": error.render(gettext), "form": ShiftReportForm({"day": day}, calendar)}
+        context |= _sheet(site, calendar, working, now)
     return render(request, "reports/shift.html", context)
 
 
 def _filters(request: HttpRequest, site: Workshop) -> tuple[ReportForm, dict[str, Any]]:
-    now = time.time()
-    form = ReportForm(request.GET, site, now)
+    now, calendar = time.time(), Calendar(site)
+    form = ReportForm(request.GET, site, calendar, now)
     period = form.cleaned_data["period"] if form.is_valid() else None
-    presets = [(name, label, preset_period(name, site, now) == period) for name, (label, *_) in PRESETS.items()]
+    presets = [(name, label, preset_period(name, calendar, now) == period) for name, label in PRESETS.items()]
     context = {"workshop": site, "form": form, "presets": presets}
     if period:
         context |= _period(period, shift=form.cleaned_data["shift"], zone=form.cleaned_data["zone"])
@@ -75,11 +76,10 @@ def _period(period: Span, **choices: str) -> dict[str, Any]:
     return {"period": period, "starts": moment(period.start), "ends": moment(period.end), "api_query": query}
 
 
-def _sheet(site: Workshop, working: Working, now: float) -> dict[str, Any]:
+def _sheet(site: Workshop, calendar: Calendar, working: Working, now: float) -> dict[str, Any]:
     period = on_minutes(*working.span)
     report = Review(site, period).report()
-    alarms = alarms_during(site, period).exclude(kind__in=PRODUCTION_KINDS).order_by("opened")
-    previous, following = neighbours(site.plan, working, now)
+    previous, following = neighbours(calendar, working, now)
     return {
         **_period(period),
         "working": working,
@@ -89,6 +89,6 @@ def _sheet(site: Workshop, working: Working, now: float) -> dict[str, Any]:
         "following": following,
         "report": report,
         "chart": report["series"],
-        "alarms": [(alarm, measure(alarm)) for alarm in alarms[:MOST_ALARMS]],
-        "more_alarms": max(alarms.count() - MOST_ALARMS, 0),
+        **happenings(site, [period]),
+        **links_for(site, period),
     }

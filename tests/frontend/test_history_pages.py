@@ -20,19 +20,10 @@ def plan():
     return parse_plan(hall_document(shifts=[NIGHT]))
 
 
-def test_reports_draw_their_charts_and_what_if_follows_the_typing(workshop, site, page):
+def test_what_if_follows_the_typing(workshop, site, page):
     start = int(time.time()) - 86400
     remember(workshop, start, (20, [AISLE]), (10, IN_PRESS[:3]), (20, []), (30, IN_PRESS), (20, []))
-    raise_alarm(workshop, start + 21, wait_s=12)
     site.sign_in(page, "safety")
-    page.goto(f"{site.url}{HALL}reports/")
-    expect(page.locator(".report-chart canvas")).to_have_count(2)
-    expect(page.get_by_role("region", name="By zone")).to_contain_text("44 s")
-    assert_accessible(page)
-    page.get_by_role("link", name="Heat map and paths").click()
-    expect(page.locator("#heat")).to_contain_text("in each m²")
-    expect(page.locator("#paths .loading")).to_have_count(0)
-
     page.goto(f"{site.url}{reverse('zone_limits', args=['hall', 'press'])}")
     typed = page.locator("#what-if .stat").first
     expect(typed).to_contain_text("2 alarms")

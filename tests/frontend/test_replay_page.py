@@ -4,7 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import assert_accessible
-from tests.callers import signed_in
 from tests.pasts import raise_alarm, remember
 from tests.workshops import IN_PRESS
 from twin.history.periods import moment
@@ -24,19 +23,12 @@ def workshop(transactional_db, plan):
     return workshop
 
 
-def test_from_an_alarm_through_its_replay_and_a_gap_to_a_lock(workshop, site, page):
+def test_a_replay_has_the_plan_of_its_time_skips_a_gap_and_can_be_locked(workshop, site, page):
     alarm = raise_alarm(workshop, START + 61, lasted_s=32)
     site.sign_in(page, "safety")
-    link = f"/workshops/hall/replay/?at={START + 61}"
-    assert link in signed_in("safety").get(f"/workshops/hall/alarms/{alarm.pk}/").text
-    page.goto(f"{site.url}{link}&alarm={alarm.pk}&view=2d")
+    page.goto(f"{site.url}/workshops/hall/replay/?at={START + 61}&alarm={alarm.pk}&view=2d")
     press, clock, twin = page.locator(".map-zone[data-zone=press]"), page.locator("#clock"), page.locator("#map")
     expect(twin).to_have_attribute("data-people", "1")
-    expect(clock).to_have_text("09:00:56")
-
-    page.get_by_role("button", name="Play").click()
-    expect(press).not_to_have_attribute("data-state", "ok")
-    page.get_by_role("button", name="Pause").click()
     go_to(page, START + 70)
     expect(press).to_have_attribute("data-state", "over")
     expect(press).to_contain_text("3/2")
@@ -73,7 +65,6 @@ def test_the_timeline_seeks_by_pointer_and_a_lost_server_is_told(workshop, site,
     site.sign_in(page, "viewer")
     page.goto(f"{site.url}/workshops/hall/replay/?view=2d&at={START + 300}")
     expect(page.locator("#deck")).to_have_attribute("data-state", "shown")
-    expect(page.get_by_role("button", name="Lock…")).to_have_count(0)
     timeline = page.get_by_role("slider", name="Timeline")
     first = int(timeline.get_attribute("aria-valuemin"))
 

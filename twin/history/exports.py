@@ -54,9 +54,9 @@ def _table(review: Review, zone: str, table: TableName) -> Table:
 
 
 def _shifts(review: Review) -> Iterator[tuple[str, Totals]]:
-    if len(review.shifts) > 1 or not review.workshop.plan.shifts:
+    if len(review.shifts) > 1 or not review.has_shifts:
         yield _("All"), review.ledger.over(review.spans)
-    if review.workshop.plan.shifts:
+    if review.has_shifts:
         yield from ((review.shift_names[slug], review.ledger.over(spans)) for slug, spans in review.shifts.items())
 
 
@@ -76,7 +76,7 @@ def _step_rows(review: Review, zone: str, name: str) -> Iterator[Row]:
 
 def _crossing_rows(review: Review) -> Iterator[Row]:
     """A shift belongs to the day on which it starts."""
-    shifts = review.shifts if review.workshop.plan.shifts else {"": review.days}
+    shifts = review.shifts if review.has_shifts else {"": review.days}
     workings: list[tuple[Span, str]] = sorted((span, slug) for slug, spans in shifts.items() for span in spans)
     for span, slug in workings:
         day, shift = day_of(span.start, review.workshop.tzinfo), review.shift_names.get(slug) or _("All")

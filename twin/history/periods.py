@@ -8,9 +8,8 @@ from itertools import pairwise
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from twin.history.calendars import Calendar
 from twin.history.recording import DAY_S, HOUR_S, MINUTE_S
-from twin.plan.workshop import Plan
-from twin.rules.shifts import shift_spans
 from vision.errors import InputError
 
 MOST_DAYS = 400
@@ -69,20 +68,20 @@ def steps(period: Span, zone: ZoneInfo) -> tuple[int, list[Span]]:
     return DAY_S, days(period, zone)
 
 
-def by_shift(plan: Plan, period: Span) -> dict[str, list[Span]]:
+def by_shift(calendar: Calendar, period: Span) -> dict[str, list[Span]]:
     """When each shift was at work within a period, and when none was."""
-    spans: dict[str, list[Span]] = {shift.slug: [] for shift in plan.shifts}
-    for working in shift_spans(plan, *period):
+    spans: dict[str, list[Span]] = {slug: [] for slug in calendar.names(*period)}
+    for working in calendar.spans(*period):
         spans[working.shift.slug] += within([on_minutes(working.start, working.end)], period)
     return {**spans, OUTSIDE_SHIFTS: gaps((span for some in spans.values() for span in some), period)}
 
 
-def chosen_spans(plan: Plan, period: Span, shift: str | None) -> list[Span]:
+def chosen_spans(calendar: Calendar, period: Span, shift: str | None) -> list[Span]:
     if not shift:
         return [period]
-    if (spans := by_shift(plan, period).get(shift)) is None:
+    if shift != OUTSIDE_SHIFTS and shift not in calendar.names():
         raise InputError("There is no shift “%(shift)s”.", shift=shift)
-    return spans
+    return by_shift(calendar, period).get(shift, [])
 
 
 def gaps(spans: Iterable[Span], period: Span) -> list[Span]:

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from typing_extensions import TypedDict
 
 from twin.history import periods
+from twin.history.calendars import Calendar
 from twin.history.ledger import Crossings, Figures, Ledger, Totals
 from twin.history.periods import OUTSIDE_SHIFTS, Span
 from twin.history.recording import SITE
@@ -58,14 +59,15 @@ class Report(TypedDict):
 
 
 class Review:
-    """A period of a workshop, or one shift's part of it. Shifts are those of the calendar as it is now."""
+    """A period of a workshop, or one shift's part of it."""
 
     def __init__(self, workshop: Workshop, period: Span, shift: str | None = None, now: float | None = None) -> None:
-        plan = workshop.plan
+        plan, calendar = workshop.plan, Calendar(workshop)
         self.workshop, self.period = workshop, period
-        self.spans = periods.chosen_spans(plan, period, shift)
-        self.shifts = {shift: self.spans} if shift else periods.by_shift(plan, period)
-        self.shift_names = {each.slug: each.name for each in plan.shifts} | {OUTSIDE_SHIFTS: _("Outside shifts")}
+        self.spans = periods.chosen_spans(calendar, period, shift)
+        self.shifts = {shift: self.spans} if shift else periods.by_shift(calendar, period)
+        self.has_shifts = bool(calendar.names(*period))
+        self.shift_names = calendar.names() | {OUTSIDE_SHIFTS: _("Outside shifts")}
         self.step_s, self.steps = periods.steps(period, workshop.tzinfo)
         self.days = periods.days(period, workshop.tzinfo)
         parts = [*self.steps, *self.days, *(span for spans in self.shifts.values() for span in spans)]
@@ -99,7 +101,7 @@ class Review:
                     lines=self.lines(some),
                 )
                 for slug, some in shifts.items()
-                if self.workshop.plan.shifts
+                if self.has_shifts
             ],
             series=self.series(zone),
         )

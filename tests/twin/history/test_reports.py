@@ -9,10 +9,11 @@ import pytest
 from tests.pasts import AISLE, raise_alarm, remember, remember_hours, unix
 from tests.workshops import IN_PRESS, IN_STORE, hall_document
 from twin.history.bulk import Outage, record_walks
-from twin.history.periods import Span
+from twin.history.calendars import Calendar
+from twin.history.periods import Span, moment
 from twin.history.reports import Review
 from twin.history.store import write_history
-from twin.history.workings import find_working
+from twin.history.workings import find_working, last_night
 from twin.layout.plans import create_workshop, edit_plan
 from twin.plan.files import parse_plan
 
@@ -79,7 +80,7 @@ def test_a_clock_change_shortens_or_lengthens_the_night_and_the_day(db, api_as, 
     workshop = create_workshop(parse_plan(hall_document(time_zone="Europe/Berlin", shifts=[night])), None)
     remember_hours(workshop, unix(f"{eve} 20:00", "Europe/Berlin"), 32, IN_PRESS[:1])
     eve = dt.date.fromisoformat(eve)
-    shift = Review(workshop, find_working(workshop.plan, eve, "night").span).report()
+    shift = Review(workshop, find_working(Calendar(workshop), eve, "night").span).report()
     assert shift["total"]["counted_s"] == shift["total"]["period_s"] == night_h * 3600
     assert [each["slug"] for each in shift["shifts"]] == ["night"]
 
@@ -100,6 +101,31 @@ def test_a_zone_half_an_hour_off_utc_has_its_days_cut_at_its_own_midnight(db):
     remember(workshop, midnight - 600, (600, IN_PRESS[:2]), (600, IN_PRESS[:1]))
     series = Review(workshop, Span(midnight - 10 * 86400, midnight + 10 * 86400)).report()["series"]
     assert series["peak_people"][8:12] == [None, 2, 1, None]
+
+
+def test_the_past_keeps_the_shifts_that_it_was_worked_by(db, api_as, monkeypatch):
+    def change(when, *shifts):
+        monkeypatch.setattr("django.utils.timezone.now", lambda: moment(unix(when)))
+        edit_plan(workshop, lambda _: parse_plan(hall_document(shifts=shifts)), None)
+
+    def hours(start, end, **query):
+        shifts = api_as("viewer").get(API + "report/", {"start": start, "end": end, **query}).json()["shifts"]
+        return {each["name"]: each["total"]["period_s"] / 3600 for each in shifts}
+
+    day, night = SHIFTS[0] | {"start": "06:00"}, SHIFTS[1] | {"end": "07:00"}
+    workshop = create_workshop(parse_plan(hall_document()), None, since=moment(unix("2026-02-01 00:00")))
+    change("2026-03-01 09:00", day)
+    change("2026-03-01 09:05", day, night)
+    change("2026-03-10 12:00", day | {"start": "08:00", "end": "20:00"})
+    assert hours("2026-02-10T00:00", "2026-02-11T00:00") == {"Day": 12, "Night": 9, "Outside shifts": 4}
+    assert hours("2026-03-05T00:00", "2026-03-06T00:00", shift="night") == {"Night": 9}
+    assert hours("2026-03-12T00:00", "2026-03-13T00:00") == {"Day": 12, "Outside shifts": 12}
+    assert hours("2026-03-12T00:00", "2026-03-13T00:00", shift="night") == {}
+    calendar = Calendar(workshop)
+    through_the_change = find_working(calendar, dt.date(2026, 3, 10), "day")
+    assert through_the_change.span == (unix("2026-03-10 06:00"), unix("2026-03-10 20:00"))
+    assert last_night(calendar, unix("2026-03-06 09:00")) == (unix("2026-03-05 18:00"), unix("2026-03-06 07:00"))
+    assert last_night(calendar, unix("2026-03-13 09:00")) == (unix("2026-03-12 18:00"), unix("2026-03-13 06:00"))
 
 
 def test_a_removed_zone_keeps_its_figures(workshop):

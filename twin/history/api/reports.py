@@ -15,6 +15,7 @@ from rest_framework.response import Response
 from twin.accounts.api import RoleView
 from twin.accounts.roles import Role
 from twin.history.api.queries import ReportQuery, ShiftQuery, TableQuery, asked
+from twin.history.calendars import Calendar
 from twin.history.exports import csv_download, excel_download
 from twin.history.heat import HeatMap, heat_map
 from twin.history.paths import Paths, walked_paths
@@ -82,7 +83,7 @@ class HeatView(RoleView):
     def get(self, request: Request, workshop: str) -> Response:
         """The person-seconds spent in each cell of the floor, row by row from the corner of lowest x and y."""
         site, query = workshop_or_404(workshop), asked(ShiftQuery, request)
-        return Response(heat_map(site, chosen_spans(site.plan, query["period"], query["shift"])))
+        return Response(heat_map(site, chosen_spans(Calendar(site), query["period"], query["shift"])))
 
 
 class PathsView(RoleView):
@@ -92,7 +93,7 @@ class PathsView(RoleView):
     def get(self, request: Request, workshop: str) -> Response:
         """The paths walked, each as x, y, x, y… They are a sample when `shown_s` is below `occupied_s`."""
         site, query = workshop_or_404(workshop), asked(ShiftQuery, request)
-        return Response(walked_paths(site, chosen_spans(site.plan, query["period"], query["shift"])))
+        return Response(walked_paths(site, chosen_spans(Calendar(site), query["period"], query["shift"])))
 
 
 class LimitsQuery(serializers.Serializer[Any]):
