@@ -94,7 +94,8 @@ class Station:
     def _load(self) -> list[Actions | Gestures]:
         actions, gestures = self._work.models.get("actions"), self._work.models.get("gestures")
         with self._work.loading("gestures"):
-            watchers: list[Actions | Gestures] = [Gestures(gestures, self._settings)] if gestures else []
+            watchers: list[Actions | Gestures] = []
+            watchers += [Gestures(gestures, self._settings, alone=not actions)] if gestures else []
         with self._work.loading("actions"):
             return [*watchers, Actions(actions, self._settings)] if actions or not gestures else watchers
 

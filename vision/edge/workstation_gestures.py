@@ -12,6 +12,7 @@ from vision.arrays import Floats
 from vision.boxes import Detections, iou
 from vision.detection.detector import Detector
 from vision.edge.workstation_actions import jpeg_of
+from vision.edge.workstation_cover import Cover
 from vision.edge.workstation_link import event
 from vision.edge.workstation_protocol import Box, Doubt, Event, Settings
 from vision.video.frames import Frame
@@ -69,8 +70,13 @@ class Steady:
 
 
 class Gestures:
-    def __init__(self, folder: Path, settings: Settings) -> None:
+    def __init__(self, folder: Path, settings: Settings, *, alone: bool = False) -> None:
+        """``alone``: no joints are read beside it, so it has to notice by itself when the bench is hidden."""
         self.doubts: list[Doubt] = []
+        self._cover = Cover() if alone else None
+        self._hides_after_s = settings.gesture_start_s - EARLY_S  # anything shorter can hide no gesture
+        self._hidden_since: float | None = None
+        self._blind = False
         self._detector = Detector(folder)
         self._min_score = self._detector.spec.min_score
         self._steady = Steady(self._min_score, settings.gesture_start_s, settings.gesture_end_s)
@@ -96,11 +102,22 @@ class Gestures:
             self._doubtful_since = frame.time
         elif frame.time - self._doubtful_since >= DOUBTFUL_FOR_S:
             self._doubt(self._doubtful_since, frame.time, view, best)
-        return self._steady.push(frame.time, {box.name: box.score for box in reversed(self._boxes)})
+        sight = self._sight(frame.time, view, found=bool(len(best) and best.scores[0] >= self._min_score))
+        return sight + self._steady.push(frame.time, {box.name: box.score for box in reversed(self._boxes)})
 
     def lose_sight(self, time: float) -> list[Event]:
         self._boxes, self._doubtful_since = [], None
         return self._steady.cut_short(time)
+
+    def _sight(self, time: float, view: View, *, found: bool) -> list[Event]:
+        if not (self._cover and self._cover.hides(view.image, found=found)):
+            was_blind, self._blind, self._hidden_since = self._blind, False, None
+            return [event("blind.ended", "blocked", time)] if was_blind else []
+        since = self._hidden_since = time if self._hidden_since is None else self._hidden_since
+        if self._blind or time - since < self._hides_after_s:
+            return []
+        self._blind = True
+        return [*self._steady.cut_short(since), event("blind.started", "blocked", since)]
 
     def _named(self, found: Detections, shares: Floats) -> list[Box]:
         rows = zip(found.class_ids.tolist(), shares.reshape(-1, 4).clip(0, 1).round(4), found.scores, strict=True)

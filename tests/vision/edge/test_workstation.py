@@ -66,9 +66,10 @@ def bench(server, tmp_path):
         links.append(link := Link(work := Work(job, Client(server.url, "token"), tmp_path, models)))
         station, script = Station(work, link), Script.parse(f"simulator:{source}")
 
-        def play(start, end, status="ok", fps=10):
+        def play(start, end, status="ok", fps=10, hidden=False):
             for moment in np.arange(start, end - 1e-6, 1 / fps).tolist():
-                station.take(Seen(replace(frame_at(script, moment), time=origin + moment), status, []))
+                frame = replace(frame_at(script, moment), time=origin + moment)
+                station.take(Seen(behind_a_coat(frame) if hidden else frame, status, []))
 
         def finish():
             station.end()
@@ -80,6 +81,12 @@ def bench(server, tmp_path):
     yield start
     for link in links:
         link.close()
+
+
+def behind_a_coat(frame):
+    picture = frame.render(frame.size_wh).copy()
+    picture[:, frame.size_wh[0] // 5 : -frame.size_wh[0] // 5] = (110, 50, 20)
+    return replace(frame, render=lambda size_wh: cv2.resize(picture, size_wh))
 
 
 def near(seconds):
@@ -135,6 +142,18 @@ def test_gestures_start_and_end(server, bench):
         ("gesture.ended", "hemming", near(3), False),
         ("gesture.started", "gathering", near(3), False),
         ("gesture.started", "hemming", near(1.5), False),
+    ]
+
+
+def test_a_gesture_that_is_hidden_is_unseen_rather_than_left_out(server, bench):
+    watched = bench("sewing-bench/hemming:1.5,gathering:1.5", {"gestures": SEWING_MODEL})
+    watched.play(1.6, 2.9)
+    watched.play(2.9, 4.5, hidden=True)
+    watched.play(4.5, 5)
+    assert watched.finish()[2:-1] == [
+        ("gesture.ended", "hemming", near(2.9), True),
+        ("blind.started", "blocked", near(2.9), False),
+        ("blind.ended", "blocked", near(4.5), False),
     ]
 
 

@@ -10,7 +10,10 @@ from workshop_twin.command import DatabaseCommand
 
 
 class Command(DatabaseCommand):
-    help = "Print a workshop's file. Cameras' passwords are left out."
+    help = (
+        "Print a workshop's file: its floor plan, cameras without their passwords, limits and shifts. "
+        "Stations' set-up, procedures, PLC links, rigs, models and records are not in it; `backup` copies everything."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug", metavar="SLUG")
