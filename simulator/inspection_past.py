@@ -69,6 +69,8 @@ def write_inspections(station: Station, now: datetime) -> None:
     coils = {
         code: batch_of(product, code) for code in dict.fromkeys(coil_at(t.astimezone(zone)) for t in trial + times)
     }
+    for code, began in {coil_at(t.astimezone(zone)): t for t in reversed(trial + times)}.items():
+        Batch.objects.filter(pk=coils[code].pk).update(created=began)
     records: list[Record] = []
     decisions: list[Decision] = []
     for number, (time, name) in enumerate(zip(trial + times, names, strict=True)):

@@ -55,7 +55,7 @@ class ProductForm(NewProductForm):
         label=_("Least confidence (%)"),
         min_value=50,
         max_value=100,
-        help_text=_("Below it, a picture goes to the central model, and then to a person."),
+        help_text=_("Below it, a picture goes to the second-opinion model, and then to a person."),
     )
     deadline_s = Decimal(
         label=_("Deadline (seconds)"),
@@ -123,9 +123,13 @@ class OverrideForm(forms.Form):
     def __init__(self, data: Any, record: Record) -> None:
         failed, decided = record.verdict == Verdict.FAIL, record.verdict != Verdict.REVIEW
         actions = [
-            (Action.CORRECTED, record.complete, _("Correct the label. The model learns from this.")),
-            (Action.CONCEDED, failed and record.complete, _("Accept the defect under concession. It is not learned.")),
-            (Action.REJECTED, not failed, _("Reject the part for another reason. It is not learned.")),
+            (
+                Action.CORRECTED,
+                record.complete,
+                _("Say what the picture really shows. The verdict follows, and the model learns."),
+            ),
+            (Action.CONCEDED, failed and record.complete, _("Accept the defect under concession. The part goes on.")),
+            (Action.REJECTED, not failed, _("Reject the part for something that the picture does not show.")),
             (Action.ROUTED, decided, _("Change its route, or release it from hold.")),
             (
                 Action.REPLACED,

@@ -5,6 +5,7 @@ from typing import Any
 from django import template
 from django.urls import reverse
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext
 
 from frontend.templatetags.ui import badge
 from frontend.views.model_reports import confusion_in
@@ -12,6 +13,7 @@ from inspection.quality.classes import title_of
 from inspection.quality.defects import defects_of
 from inspection.quality.models import Record, Route, Standing, Tier
 from inspection.quality.parts import standing_of
+from inspection.quality.shelves import Shelves
 from inspection.quality.watching import percent
 from twin.registry.models import Task
 
@@ -76,12 +78,20 @@ def picture_url(record: Record, kind: str) -> str:
     return reverse("api-record-picture", args=[record.workshop.slug, record.pk, kind])
 
 
-@register.inclusion_tag("quality/picture.html")
-def marked_picture(record: Record) -> dict[str, Any]:
+@register.simple_tag(takes_context=True)
+def picture_trouble(context: template.Context, record: Record) -> str:
+    """Why its picture cannot be shown, if it has one."""
+    shelves = vars(context["request"]).setdefault("shelves", Shelves())
+    trouble = shelves.trouble(record.picture) if record.picture else None
+    return trouble.render(gettext) if trouble else ""
+
+
+@register.inclusion_tag("quality/picture.html", takes_context=True)
+def marked_picture(context: template.Context, record: Record) -> dict[str, Any]:
     letter = max(record.width, record.height) / MARKED_SHARE
     letter = min(letter, min(record.width, record.height) / 4)
     marks = [
         {"box": each.box, "size": each.size_px, "text_y": max(each.box[1] - letter / 4, letter)}
         for each in defects_of(record)
     ]
-    return {"record": record, "marks": marks, "letter": letter}
+    return {"record": record, "marks": marks, "letter": letter, "trouble": picture_trouble(context, record)}

@@ -30,6 +30,11 @@ class Progress(BaseModel):
         return sum(self.model_dump().values())
 
     @property
+    def pass_rate(self) -> float | None:
+        decided = self.passed + self.conceded + self.failed
+        return self.passed / decided if decided else None
+
+    @property
     def complete(self) -> bool:
         return self.total > 0 and not (self.pending or self.missing)
 

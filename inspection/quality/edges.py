@@ -2,11 +2,12 @@
 
 import hashlib
 import re
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from uuid import UUID
 
+from django.db import transaction
 from django.utils import timezone
 
 from inspection.quality import codes, inspectors, pictures
@@ -105,12 +106,13 @@ def receive(station: Station, sent: protocol.Record, age_s: float, data: bytes |
         _keep_tile(capture, finding)
         return
     if capture:
-        if not _answer(capture) and finding.result is None:
-            return  # its part has been held already
         arrival = replace(arrival, trigger=capture.key if capture.triggered else None, act_by=capture.act_by)
         if product == station.product:  # after a change of product, the capture's batch may be the other's
             arrival = replace(arrival, running_batch=capture.batch)
-    make_record(arrival, finding)
+    # With no picture, a retry takes an answered capture for a part already held, so both are stored or neither.
+    with transaction.atomic() if finding.result is None else nullcontext():
+        if capture is None or _answer(capture) or finding.result:
+            make_record(arrival, finding)
 
 
 def _arrival(to: Destination, sent: protocol.Record, key: str, age_s: float) -> Arrival:

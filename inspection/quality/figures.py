@@ -1,7 +1,7 @@
 """Yield, the Pareto and the p-chart, all from the tallies."""
 
 import datetime as dt
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import accumulate
 from typing import Any
 
@@ -100,8 +100,12 @@ def charted(tallies: QuerySet[Tally]) -> tuple[list[Group], float | None]:
 
 
 def pareto_of(tallies: QuerySet[Tally]) -> list[Cause]:
+    return ranked_causes(tallies.filter(DEFECTIVE).values_list("label").annotate(Sum("count")))
+
+
+def ranked_causes(defective: Iterable[tuple[str, int]]) -> list[Cause]:
     counts: dict[str, int] = {}
-    for label, count in tallies.filter(DEFECTIVE).values_list("label").annotate(Sum("count")):
+    for label, count in defective:
         cause = "" if label == GOOD else label
         counts[cause] = counts.get(cause, 0) + count
     ranked, total = sorted(counts.items(), key=lambda each: (-each[1], each[0])), sum(counts.values())

@@ -34,6 +34,7 @@ MEASURES = {
     "classes": _("Classes"),
     "fine": _("Keen on good surface"),
     "boxes": _("Learned where defects are"),
+    "went_without": _("Went without"),
 }
 
 

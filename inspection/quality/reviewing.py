@@ -30,8 +30,8 @@ def extras(item: Item) -> Extras:
         return Extras(question=question)
     facts = [(_("Part"), record.part.code), (_("Batch or coil"), str(record.part.batch or ""))]
     facts += [(_("Station"), record.station_name), (_("Verdict"), record.get_verdict_display())]
-    facts += [(_("Edge model"), f"{title_of(record.model_label)} {percent(record.confidence or 0)}")]
-    facts += [(_("Central model"), title_of(record.central_label))]
+    facts += [(_("Inspection model"), f"{title_of(record.model_label)} {percent(record.confidence or 0)}")]
+    facts += [(_("Second-opinion model"), title_of(record.central_label))]
     heat = reverse("api-record-picture", args=[record.workshop.slug, record.pk, "heat"]) if record.has_heat else ""
     return Extras(
         question=question,

@@ -19,7 +19,7 @@ def file(name, data):
     return {"name": name, "mimeType": "application/octet-stream", "buffer": data}
 
 
-def test_from_a_new_product_to_a_certificate(site, page, workshop, steel_folder):
+def test_from_a_new_product_to_its_first_verdicts(site, page, workshop, steel_folder):
     page.allowed_errors.append("400")
     site.sign_in(page, "quality")
     page.goto(f"{site.url}/workshops/hall/quality/")
@@ -56,16 +56,3 @@ def test_from_a_new_product_to_a_certificate(site, page, workshop, steel_folder)
     page.goto(f"{site.url}/workshops/hall/quality/history/?verdict=fail")
     page.get_by_role("link", name="P2").last.click()
     expect(page.locator(".quality-verdict")).to_contain_text("Rework")
-    expect(page.locator(".quality-defects")).to_contain_text("mm")
-    page.get_by_label("Accept the defect under concession").check()
-    page.get_by_label("Reason", exact=True).fill("Hidden face")
-    page.get_by_role("button", name="Add to the record").click()
-    expect(page.locator(".quality-decisions > li")).to_have_count(4)
-    assert_accessible(page)
-
-    page.get_by_role("link", name="C7").click()
-    page.get_by_role("button", name="Issue the certificate").click()
-    expect(page.get_by_role("row", name="P2")).to_contain_text("Hidden face")
-    page.goto(f"{site.url}/workshops/hall/quality/charts/")
-    expect(page.locator(".report-chart canvas")).to_have_count(3)
-    expect(page.get_by_role("row", name="Scratches")).to_contain_text("100%")

@@ -37,7 +37,8 @@ function show(answer: RigState | string): void {
   const problem = state ? state.problem : String(answer);
   const other = !session.key && state?.operator;
   say("#state", condition(state), other && badge("accent", "user", other));
-  say("#problem", problem && notice("error", problem));
+  const lost = session.lost && gettext("This page lost control, so the rig has stopped. Take control to go on.");
+  say("#problem", problem && notice("error", problem), lost && notice("warning", lost));
   for (const [axis, id] of ["#x", "#y"].entries()) say(id, state?.position?.[axis].toFixed(3) ?? "–");
   bed.place(state?.position ?? null);
 
@@ -55,9 +56,17 @@ function show(answer: RigState | string): void {
   for (const button of buttons("#control")) {
     say("#control", session.key ? gettext("Give up control") : gettext("Take control"));
     say("#start-word", held ? gettext("Resume") : gettext("Start"));
+    say("#next-step", nextStep(state));
     button.classList.toggle("primary", !session.key);
   }
   if (state) void followScan(state.scan);
+}
+
+/** Why Start cannot be pressed yet, where the operator can change that. */
+function nextStep(state: RigState | null): string {
+  if (!state?.connected) return "";
+  if (!session.key) return state.operator ? "" : gettext("To start, first take control.");
+  return state.homed || state.moving ? "" : gettext("To start, first home the axes with the house button.");
 }
 
 function condition(state: RigState | null): HTMLElement {

@@ -27,6 +27,7 @@ export interface Figures {
 
 const percentFormat = new Intl.NumberFormat(language, { style: "percent", maximumFractionDigits: 1 });
 const dayFormat = new Intl.DateTimeFormat(language, { month: "short", day: "numeric", timeZone });
+const isoDay = new Intl.DateTimeFormat("sv", { dateStyle: "short", timeZone }); // Swedish writes 2026-03-01
 const hourFormat = new Intl.DateTimeFormat(language, {
   hour: "2-digit",
   minute: "2-digit",
@@ -76,7 +77,7 @@ function byGroup(
   };
   const when = step_hours === 1 ? formatDateTime : formatDate;
   const incrs = [1, 2, 3, 6, 12, 24, 48, 100, 200, 500, 1000, 5000];
-  draw(
+  const plot = draw(
     box,
     height,
     {
@@ -89,6 +90,16 @@ function byGroup(
     },
     [groups.map((_, index) => index), ...series.map(([, of]) => groups.map(of))],
   );
+  const failures = document.querySelector<HTMLAnchorElement>("#failures");
+  if (!failures) return;
+  plot.over.style.cursor = "pointer";
+  plot.over.addEventListener("click", () => {
+    const group = groups[plot.cursor.idx ?? -1];
+    if (!group) return;
+    const url = new URL(failures.href);
+    for (const name of ["first_day", "last_day"]) url.searchParams.set(name, isoDay.format(group.start * 1000));
+    location.assign(url);
+  });
 }
 
 const dots = (token: string, size: number): uPlot.Series.Points => ({ show: true, size, fill: paint(token) });

@@ -2,7 +2,6 @@
 
 import { ApiError, api, csrfToken, errorText, workshopApi } from "../shared/api";
 import { toast } from "../shared/dom";
-import { gettext } from "../shared/i18n";
 import type { RigState } from "./types";
 
 const IN_CONTROL_MS = 250;
@@ -11,6 +10,8 @@ const WATCHING_MS = 700;
 export class Session {
   readonly url: string;
   key: string | null = null;
+  /** Control lapsed, and has not been taken again. */
+  lost = false;
   private asked = 0;
   private shown = 0;
 
@@ -50,7 +51,7 @@ export class Session {
   private async call(path: string, body?: object, taking = false): Promise<void> {
     const turn = ++this.asked;
     const state = await api<RigState>(this.url + path, { body, signal: AbortSignal.timeout(10_000) });
-    if (taking) this.key = state.panel ?? null;
+    if (taking) [this.key, this.lost] = [state.panel ?? null, false];
     if (turn < this.shown) return;
     this.shown = turn;
     this.show(state);
@@ -69,7 +70,7 @@ export class Session {
   private lose(key: string): void {
     if (this.key !== key) return;
     this.key = null;
-    toast(gettext("This page lost control, so the rig has stopped. Take control to go on."), "warning");
+    this.lost = true;
   }
 
   private leave(): void {

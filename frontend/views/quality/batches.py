@@ -1,18 +1,20 @@
 """Batches, their lists of parts, and their certificates."""
 
 from dataclasses import asdict
+from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import Count, Max, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
 from frontend.forms.quality import ListForm, PlannedForm
 from frontend.views.models import refusal_shown
-from inspection.quality import certificates, lists
+from inspection.quality import certificates, lists, tracing
 from inspection.quality.api.batches import batch_or_404, batches_of
-from inspection.quality.models import Certificate, Standing
+from inspection.quality.models import Certificate, Part, Record, Standing
 from twin.accounts.access import requires
 from twin.accounts.roles import Role
 from twin.layout.plans import workshop_or_404
@@ -20,6 +22,7 @@ from vision.errors import InputError
 from vision.tables import MAX_MB
 
 BATCHES_A_PAGE, PARTS_A_PAGE = 25, 200
+FAILURES_SHOWN = 24
 
 
 @requires(Role.VIEWER, write=Role.QUALITY)
@@ -37,10 +40,15 @@ def batches(request: HttpRequest, workshop: str) -> HttpResponse:
             messages.success(request, words % asdict(imported))
             return redirect("batches", workshop)
     search = request.GET.get("search", "").replace("\0", "").strip()
-    found = batches_of(workshop).filter(folded__contains=search.casefold()).prefetch_related("certificates")
-    page = Paginator(found, BATCHES_A_PAGE).get_page(request.GET.get("page"))
+    found, worst = batches_of(workshop).prefetch_related("certificates"), request.GET.get("order") == "yield"
+    if search:
+        holding = Part.objects.filter(product__in=site.products.all(), folded=search.casefold()).values("batch")
+        found = found.filter(Q(folded__contains=search.casefold()) | Q(pk__in=holding))
+    ordered = tracing.worst_first(found) if worst else found
+    page = Paginator(ordered, BATCHES_A_PAGE).get_page(request.GET.get("page"))
     context = {"workshop": site, "form": form, "search": search, "page": page, "has_products": site.products.exists()}
-    return render(request, "quality/batches.html", context | {"rows": certificates.progress_of(page).items()})
+    context |= {"rows": certificates.progress_of(page).items(), "worst": worst, "compared": tracing.COMPARED}
+    return render(request, "quality/batches.html", context)
 
 
 @requires(Role.VIEWER, write=Role.QUALITY)
@@ -56,6 +64,9 @@ def batch(request: HttpRequest, workshop: str, pk: int) -> HttpResponse:
         return redirect("batch", workshop, pk)
     standing = request.GET.get("standing")
     parts = found.parts.filter(standing=standing) if standing in Standing.values else found.parts.all()
+    page = Paginator(parts.order_by("id"), PARTS_A_PAGE).get_page(request.GET.get("page"))
+    of_page = Record.objects.filter(part__in=[part.pk for part in page]).values("part")
+    sole = dict(of_page.annotate(count=Count("id"), last=Max("id")).filter(count=1).values_list("part", "last"))
     context = {
         "workshop": found.product.workshop,
         "batch": found,
@@ -64,7 +75,11 @@ def batch(request: HttpRequest, workshop: str, pk: int) -> HttpResponse:
         "certificates": list(found.certificates.defer("content")),
         "standing": standing,
         "standings": Standing.choices,
-        "page": Paginator(parts.order_by("id"), PARTS_A_PAGE).get_page(request.GET.get("page")),
+        "page": page,
+        "parts": [(part, sole.get(part.pk)) for part in page],
+        "query": urlencode({"product": found.product.slug, "batch": found.code}),
+        "trace": tracing.trace(found),
+        "failures": tracing.failures(found).select_related("workshop", "part")[:FAILURES_SHOWN],
     }
     return render(request, "quality/batch.html", context)
 

@@ -49,6 +49,7 @@ def _now(site: Workshop, station: Station | None, today: Selection) -> dict[str,
         "record": recent[0] if recent else None,
         "today": figures.totals_of(today.tallies(DAY)),
         "causes": figures.pareto_of(today.tallies(DAY))[:CAUSES],
+        "query": today.query,
         "waiting": Item.objects.filter(workshop=site, closed=None, task=Task.DEFECTS).count(),
     }
 

@@ -9,10 +9,11 @@ from django.utils.translation import gettext as _
 
 from frontend.forms.quality import OverrideForm
 from frontend.views.models import refusal_shown
-from inspection.quality import library, lists, overrides
+from inspection.quality import library, lists, overrides, tracing
 from inspection.quality.api.records import record_or_404
 from inspection.quality.export import MOST_EXCEL_ROWS
-from inspection.quality.models import Part
+from inspection.quality.models import Part, Standing
+from inspection.quality.parts import standing_of
 from inspection.quality.selection import Selection, in_full, page_of
 from twin.accounts.access import requires
 from twin.accounts.roles import Role
@@ -49,19 +50,24 @@ def record(request: HttpRequest, workshop: str, pk: int) -> HttpResponse:
     form = OverrideForm(request.POST or None, found)
     if form.is_valid():
         try:
-            overrides.override(found, request.user, **form.cleaned_data)
+            now = overrides.override(found, request.user, **form.cleaned_data)
         except InputError as error:
             form.add_error(None, error.render(_))
         else:
-            messages.success(request, _("Your decision was added to the record."))
+            outcome = {"verdict": Standing(standing_of(now)).label, "route": now.get_route_display()}
+            messages.success(request, _("Recorded. Verdict: %(verdict)s. Route: %(route)s.") % outcome)
             return redirect("quality_record", workshop, pk)
-    context = {
+    context: dict[str, Any] = {
         "workshop": found.workshop,
         "record": found,
         "form": form,
         "queued": library.open_items(found).exclude(sample=None).exists(),
         "cycles": cycles_of_part(found.workshop, found.part.code),
+        "has_others": found.part.records.exclude(pk=pk).exists(),
     }
+    if batch := found.part.batch:
+        context["next_failure"] = tracing.failures(batch).filter(pk__gt=pk).values_list("pk", flat=True).first()
+        context["certificate"] = batch.certificates.defer("content").first()
     return render(request, "quality/record.html", context)
 
 

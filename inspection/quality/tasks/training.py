@@ -1,7 +1,6 @@
 """Training and scoring both tiers' models on a product's library."""
 
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 
 from hitl.review.models import Labelled, Sample
@@ -13,7 +12,7 @@ from vision.inspection.evaluation import evaluate
 from vision.inspection.examples import Example
 from vision.inspection.results import GOOD
 from vision.inspection.spec import FINE_FILE, InspectionSpec
-from vision.inspection.training.backbones import write_fine_network
+from vision.inspection.training.backbones import DINO, write_fine_network
 from vision.inspection.training.boxes import train_boxes
 from vision.inspection.training.central import train_central
 from vision.inspection.training.edge import train_defects
@@ -25,12 +24,15 @@ def train_edge(session: Session) -> Trained:
     examples, start = _examples(session, "learn"), session.live_folder
     folder, budget = session.folder, session.budget
     boxes = session.options.get("boxes") and train_boxes(examples, folder, budget, start, budget.left_s / 2)
+    missing = {}
     if session.options.get("fine") and any(example.label == GOOD for example in examples):
         folder.mkdir(parents=True, exist_ok=True)
-        with suppress(InputError):  # with no network; the version's settings show that it went without
+        try:
             write_fine_network(folder / FINE_FILE)
+        except InputError:  # with no network; the version's page says how to get it
+            missing = {"went_without": DINO}
     report = train_defects(examples, folder, budget, start_from=start)
-    settings = {"boxes": bool(boxes), "fine": report["fine"]}
+    settings = {"boxes": bool(boxes), "fine": report["fine"], **missing}
     return Trained({"learned": len(examples), "classes": len(report["classes"])}, settings)
 
 
