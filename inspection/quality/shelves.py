@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from django.conf import settings
+from django.utils.translation import gettext_noop
 
 from inspection.quality.models import Archive
 from vision.errors import InputError
@@ -39,7 +40,7 @@ class Shelves:
                     away.append(archive)
         if away:
             raise Unreachable(
-                "This picture is in the archive, which cannot be reached now. Ask an admin to connect it."
+                gettext_noop("This picture is in the archive, which cannot be reached now. Ask an admin to connect it.")
             )
         raise InputError("The file of this picture is missing.")
 
