@@ -1,8 +1,12 @@
 """One try at sending, and what it leaves in the database."""
 
 import logging
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 
+from django.db import OperationalError
 from django.utils import timezone
 
 from twin.outbox.channels.transport import Dropped, Message, Refused, Transport, too_late
@@ -33,7 +37,8 @@ def attempt(transport: Transport, message: Message) -> InputError | None:
         logger.warning("Receiver %r: %s", receiver.name, problem)
     receiver.problem = outcome
     reached = {} if problem else {"last_reached": timezone.now()}
-    Receiver.objects.filter(pk=receiver.pk, changed=receiver.changed).update(problem=outcome, **reached)
+    with suppress(OperationalError):  # what matters is whether it was sent
+        Receiver.objects.filter(pk=receiver.pk, changed=receiver.changed).update(problem=outcome, **reached)
     return problem
 
 
@@ -59,22 +64,20 @@ def _claim_in(receiver: Receiver, lane: Lane) -> Delivery | None:
     return delivery if unclaimed.update(attempts=delivery.attempts, next_attempt=now + LEASE) else None
 
 
-def deliver(transport: Transport, delivery: Delivery) -> None:
-    """The row is marked only after the receiver has accepted it: a crash in between repeats it, and never loses it."""
+def deliver(transport: Transport, delivery: Delivery) -> Callable[[], object]:
+    """Send it, and give the call that marks its row. A crash in between repeats the message, and never loses it."""
     message = message_of(delivery)
     problem = attempt(transport, message)
     row, now = Delivery.objects.filter(pk=delivery.pk), timezone.now()
     if problem is None:
-        row.update(state=State.SENT, finished=now, problem={})
-        return
+        return partial(row.update, state=State.SENT, finished=now, problem={})
     if isinstance(problem, Dropped):
-        row.update(state=State.DROPPED, finished=now, problem=stored_problem(problem))
-        return
+        return partial(row.update, state=State.DROPPED, finished=now, problem=stored_problem(problem))
     aside = isinstance(problem, Refused) and delivery.attempts >= problem.patience
     longest_s = LONGEST_WAIT_S if delivery.lane == Lane.ALARMS else LONGEST_WAIT_LINE_S
     wait_s = min(2 ** min(delivery.attempts - 1, 10), LONGEST_WAIT_ASIDE_S if aside else longest_s)
     outcome = stored_problem(problem) | {"told": sorted(message.told)}
-    row.update(problem=outcome, stands_aside=aside, next_attempt=now + timedelta(seconds=wait_s))
+    return partial(row.update, problem=outcome, stands_aside=aside, next_attempt=now + timedelta(seconds=wait_s))
 
 
 def message_of(delivery: Delivery) -> Message:

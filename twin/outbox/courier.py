@@ -3,9 +3,10 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
-from django.db import connection
+from django.db import OperationalError, connection
 
 from twin.outbox.attempts import attempt, claim_next, deliver
 from twin.outbox.channels.kinds import CHANNELS
@@ -26,12 +27,13 @@ class Courier(threading.Thread):
         self.dismissed = False
         self._engines_ticking = True
         self._next_beat = 0.0
+        self._mark: Callable[[], object] | None = None  # kept until the database takes it: its lane waits for it
         self._woken = threading.Event()
 
     def prompt(self, *, has_mail: bool, engines_ticking: bool) -> None:
         if engines_ticking != self._engines_ticking:
             self._engines_ticking, self._next_beat = engines_ticking, 0.0
-        if has_mail or self._beat_is_due():
+        if has_mail or self._mark or self._beat_is_due():
             self._woken.set()
 
     def dismiss(self) -> None:
@@ -44,7 +46,8 @@ class Courier(threading.Thread):
             self._woken.clear()
             try:
                 self._work()
-            except Exception:
+            except Exception as error:
+                self._mark = self._mark if isinstance(error, OperationalError) else None
                 logger.exception("The outbox could not work for receiver %r", self.receiver.name)
             finally:
                 connection.close()  # so that idle receivers hold none of the database's connections
@@ -52,11 +55,14 @@ class Courier(threading.Thread):
 
     def _work(self) -> None:
         while not self.dismissed:
-            if delivery := claim_next(self.receiver):
-                deliver(self.transport, delivery)
+            if not self._mark and (delivery := claim_next(self.receiver)):
+                self._mark = deliver(self.transport, delivery)
+            if mark := self._mark:
+                mark()
+                self._mark = None
             if self._beat_is_due():
                 self._beat()
-            if delivery is None:
+            if mark is None:
                 return
 
     def _beat_is_due(self) -> bool:

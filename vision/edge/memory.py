@@ -21,6 +21,7 @@ class Remembered(Generic[Answer]):
         self._answer: Answer | None = None
         with suppress(OSError, ValidationError):
             self._answer = shape.validate_json(file.read_bytes())
+        self._stored = self._answer
 
     def newest(self) -> Answer | None:
         try:
@@ -31,11 +32,12 @@ class Remembered(Generic[Answer]):
         except InputError as error:
             self._warn(error)
             return self._answer
-        if answer != self._answer:
-            self._answer = answer
+        self._answer = answer
+        if answer != self._stored:
             with suppress(OSError):  # a full disk must not stop the watching
                 self._file.touch(mode=0o600)  # sources hold passwords
                 self._file.write_bytes(self._shape.dump_json(answer))
+                self._stored = answer
         return answer
 
 

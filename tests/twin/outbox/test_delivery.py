@@ -6,7 +6,8 @@ import threading
 from datetime import timedelta
 
 import pytest
-from django.db import transaction
+from django.db import OperationalError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from tests.twin.outbox.listeners import WebServer
@@ -44,6 +45,24 @@ def test_a_webhook_can_be_verified_from_its_secret_alone(outbox, add, web, works
     message = json.loads(call.body)
     assert (message["type"], message["workshop"], message["data"]) == ("alarm.opened", "hall", {"count": 4})
     assert message["title"] == "冲压区 over its limit"
+
+
+def test_a_message_sent_as_the_disk_fills_is_not_repeated_and_holds_up_no_later_one(
+    outbox, add, web, workshop, monkeypatch
+):
+    update, failed = QuerySet.update, []
+
+    def on_a_full_disk(rows, **fields):
+        if web.calls and len(failed) < 4:
+            failed.append(fields)
+            raise OperationalError("database or disk is full")
+        return update(rows, **fields)
+
+    add("webhook", hook(web))
+    monkeypatch.setattr(QuerySet, "update", on_a_full_disk)
+    tell(workshop, "first", "second")
+    wait_for(lambda: "second" in web.titles)
+    assert (web.titles, len(failed)) == (["first", "second"], 4)
 
 
 @pytest.mark.parametrize(("status", "tries"), [(503, 10), (500, 5)])
