@@ -12,8 +12,8 @@ from twin.layout.models import Workshop
 
 class Task(models.TextChoices):
     PEOPLE = "people", _("Person detector")
-    DEFECTS = "defects", _("Edge inspection model")
-    CENTRAL = "central", _("Central inspection model")
+    DEFECTS = "defects", _("Inspection model")
+    CENTRAL = "central", _("Second-opinion model")
     GESTURES = "gestures", _("Gesture detector")
     ACTIONS = "actions", _("Action recogniser")
     TOOLS = "tools", _("Tool encoder")
