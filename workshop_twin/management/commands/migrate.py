@@ -16,4 +16,4 @@ class Command(TwinCommand, migrate.Command):
             if options["database"] == DEFAULT_DB_ALIAS:  # and not a backup's file
                 stack.enter_context(database_needed())
                 stack.enter_context(one_at_a_time("migrate"))
-            migrate.Command.handle(self, *args, **options | {"skip_checks": True})
+            migrate.Command.handle(self, *args, **options)

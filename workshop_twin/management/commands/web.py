@@ -28,7 +28,10 @@ from vision.home import note_url
 from workshop_twin.command import DatabaseCommand, settle_in
 from workshop_twin.locks import one_at_a_time
 from workshop_twin.ports import EVERYWHERE, free_address, url_of
+from workshop_twin.supervisor import exit_within
 from workshop_twin.webserver import WebServer
+
+EXIT_WITHIN_S = 2.0
 
 
 class Command(DatabaseCommand):
@@ -76,6 +79,7 @@ class Command(DatabaseCommand):
                 duty.stop()
         if not server.listened:
             sys.exit(1)
+        exit_within(EXIT_WITHIN_S)
 
     def install(self, workshop: Path | None, demo: bool) -> Workshop | None:
         """The workshop to show first."""
