@@ -21,6 +21,7 @@ from twin.alarms.models import Evidence
 from twin.cameras.edits import camera_or_404
 from twin.layout.plans import workshop_or_404
 from twin.operations.api import SafetyView
+from twin.validation import validated
 
 
 class ComplaintSerializer(serializers.Serializer[None]):
@@ -67,12 +68,6 @@ class TuningSerializer(serializers.ModelSerializer[Tuning]):
         fields = FIELDS
 
 
-def _complaint(request: Request) -> dict[str, Any]:
-    given = ComplaintSerializer(data=request.data)
-    given.is_valid(raise_exception=True)
-    return dict(given.validated_data)
-
-
 def _queued(workshop: str, item: Item) -> Response:
     return Response({"item": item.pk, "url": reverse("review_item", args=[workshop, item.pk])}, 201)
 
@@ -81,7 +76,7 @@ class WrongPicture(SafetyView):
     @extend_schema(request=ComplaintSerializer, responses={201: QueuedFrameSerializer})
     def post(self, request: Request, workshop: str, camera: str) -> Response:
         """Say that the boxes on a camera's picture are wrong. That frame goes to the head of the review queue."""
-        place, given = workshop_or_404(workshop), _complaint(request)
+        place, given = workshop_or_404(workshop), validated(ComplaintSerializer, request)
         return _queued(workshop, report_picture(place, camera_or_404(place, camera)[0], given["time"], given["note"]))
 
 
@@ -90,7 +85,7 @@ class WrongEvidence(SafetyView):
     def post(self, request: Request, workshop: str, pk: int, picture: int) -> Response:
         """The same for an alarm's picture. Once its unblurred frame is no longer held, the newest is queued."""
         evidence = get_object_or_404(Evidence, alarm__workshop__slug=workshop, alarm=pk, pk=picture)
-        return _queued(workshop, report_evidence(evidence, _complaint(request)["note"]))
+        return _queued(workshop, report_evidence(evidence, validated(ComplaintSerializer, request)["note"]))
 
 
 class Detector(SafetyView):
@@ -108,9 +103,8 @@ class DetectorSettings(SafetyView):
 
     @extend_schema(request=TuningSerializer, responses=TuningSerializer)
     def patch(self, request: Request, workshop: str) -> Response:
-        place, given = workshop_or_404(workshop), TuningSerializer(data=request.data, partial=True)
-        given.is_valid(raise_exception=True)
-        return Response(TuningSerializer(retune(place, given.validated_data, request.user)).data)
+        place, given = workshop_or_404(workshop), validated(TuningSerializer, request, partial=True)
+        return Response(TuningSerializer(retune(place, given, request.user)).data)
 
 
 class FitNow(SafetyView):

@@ -24,9 +24,9 @@ from hitl.teaching.pictures import MOST_AT_ONCE, evenly, pick_frames
 from twin.accounts.roles import Needed
 from twin.live.api import SENT_AT
 from twin.registry.models import Task
+from twin.validation import parsed
 from twin.workstations.api import BenchView, EdgeView
 from twin.workstations.benches import ENGINEERS
-from twin.workstations.bodies import parsed
 from vision.actions.spec import Variant
 from vision.edge.workstation_protocol import MAX_CLIP_S, Doubt
 from vision.errors import InputError

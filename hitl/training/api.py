@@ -16,13 +16,13 @@ from hitl.training.periods import next_period
 from hitl.training.trainers import rules_of, trainers
 from twin.accounts.api import RoleView
 from twin.accounts.roles import Needed, Role
-from twin.cameras.serializers import validated
 from twin.layout.models import Workshop
 from twin.layout.plans import workshop_or_404
 from twin.registry.api import SlotSerializer, kept_by
 from twin.registry.kinds import KEEPERS, find_slot, require_keeper
 from twin.registry.models import Slot
 from twin.registry.versions import versions_of
+from twin.validation import validated
 from vision.errors import InputError
 
 A_RUN = serializers.TrainingCurveSerializer

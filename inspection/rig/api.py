@@ -21,6 +21,7 @@ from inspection.rig.states import RigState, ScanDetail, ScanPath, detail_of, pat
 from twin.accounts.api import RoleView
 from twin.accounts.roles import Role
 from twin.layout.plans import workshop_or_404
+from twin.validation import validated
 from vision.errors import InputError
 
 ACTIONS = ("take", "keep", "release", "home", "jog", "teach", "start", "resume")
@@ -76,9 +77,7 @@ class PanelView(RigView):
     @extend_schema(request=RigCommandSerializer, responses=PanelState)
     def post(self, request: Request, workshop: str, pk: int) -> Response:
         """Operate the rig. `take` gives a key for the rest. After 2 s without one of them, the rig stops."""
-        rig, given = rig_or_404(workshop, pk), RigCommandSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        said = given.validated_data
+        rig, said = rig_or_404(workshop, pk), validated(RigCommandSerializer, request)
         panel = Panel(
             rig, request.user, take_control(rig, request.user) if said["command"] == "take" else said["panel"]
         )
@@ -107,9 +106,8 @@ class HaltView(RigView):
     @extend_schema(request=RigHaltSerializer, responses=RigState)
     def post(self, request: Request, workshop: str, pk: int) -> Response:
         """Stop the rig, whoever has control of it."""
-        rig, given = rig_or_404(workshop, pk), RigHaltSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        halt(rig, request.user, abort=given.validated_data["abort"])
+        rig, given = rig_or_404(workshop, pk), validated(RigHaltSerializer, request)
+        halt(rig, request.user, abort=given["abort"])
         return _answer(state_of(rig))
 
 

@@ -20,6 +20,7 @@ from twin.layout.plans import workshop_or_404
 from twin.operations.api import SafetyView, fields_of
 from twin.operations.edits import set_policy
 from twin.plan.limits import AlarmPolicy
+from twin.validation import validated
 
 
 def alarm_or_404(workshop: str, pk: int) -> Alarm:
@@ -57,9 +58,8 @@ class Acknowledge(SafetyView):
     @extend_schema(request=serializers.NoteSerializer, responses=serializers.AlarmSerializer)
     def post(self, request: Request, workshop: str, pk: int) -> Response:
         """Acknowledge an alarm. If someone already has, the note is added to theirs."""
-        alarm, given = alarm_or_404(workshop, pk), serializers.NoteSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        actions.acknowledge(alarm, request.user, **given.validated_data)
+        alarm, given = alarm_or_404(workshop, pk), validated(serializers.NoteSerializer, request)
+        actions.acknowledge(alarm, request.user, **given)
         return Response(serializers.AlarmSerializer(alarm).data)
 
 
@@ -67,9 +67,8 @@ class MarkFalse(SafetyView):
     @extend_schema(request=serializers.VerdictSerializer, responses=serializers.AlarmSerializer)
     def post(self, request: Request, workshop: str, pk: int) -> Response:
         """Mark an alarm as false, or take that back."""
-        alarm, given = alarm_or_404(workshop, pk), serializers.VerdictSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        actions.mark_false(alarm, request.user, given.validated_data["false_alarm"], given.validated_data["note"])
+        alarm, given = alarm_or_404(workshop, pk), validated(serializers.VerdictSerializer, request)
+        actions.mark_false(alarm, request.user, given["false_alarm"], given["note"])
         return Response(serializers.AlarmSerializer(alarm).data)
 
 
@@ -77,9 +76,8 @@ class Shelve(SafetyView):
     @extend_schema(request=serializers.ShelveSerializer, responses={201: serializers.ShelfSerializer})
     def post(self, request: Request, workshop: str, pk: int) -> Response:
         """For a time, record alarms with this one's cause without showing, sounding or sending them."""
-        alarm, given = alarm_or_404(workshop, pk), serializers.ShelveSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        shelf = actions.shelve(alarm, request.user, **given.validated_data)
+        alarm, given = alarm_or_404(workshop, pk), validated(serializers.ShelveSerializer, request)
+        shelf = actions.shelve(alarm, request.user, **given)
         return Response(serializers.ShelfSerializer(shelf).data, 201)
 
 

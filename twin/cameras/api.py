@@ -21,10 +21,11 @@ from twin.cameras.edits import add_camera, camera_or_404, change_camera, remove_
 from twin.cameras.health import HealthReport, health_reports
 from twin.cameras.listing import ListedCamera, describe, list_cameras
 from twin.cameras.models import Video
-from twin.cameras.serializers import source_from, validated
+from twin.cameras.serializers import source_from
 from twin.cameras.videos import add_part, begin_upload
 from twin.layout.models import Workshop
 from twin.layout.plans import workshop_or_404
+from twin.validation import validated
 from vision.errors import InputError
 
 UPLOADERS = (Role.SAFETY, Role.QUALITY)  # both teach workstations from videos

@@ -20,12 +20,13 @@ from twin.cameras.edits import calibrate, camera_or_404, confirm_view
 from twin.cameras.estimation import estimate, may_estimate
 from twin.cameras.models import Still
 from twin.cameras.overlay import Overlay, overlay
-from twin.cameras.serializers import points_from, validated
+from twin.cameras.serializers import points_from
 from twin.cameras.stills import reference_of, take_still, upload_still
 from twin.layout.edges import cameras_open_to
 from twin.layout.models import CameraLink, Workshop
 from twin.layout.plans import workshop_or_404
 from twin.plan.cameras import PointPair, PointsCalibration, solve_points
+from twin.validation import validated
 from vision.errors import InputError
 
 JPEG = {(200, "image/jpeg"): OpenApiTypes.BINARY}

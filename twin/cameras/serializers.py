@@ -7,7 +7,6 @@ from typing import Any
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
-from rest_framework.request import Request
 
 from twin.cameras.addresses import network_source
 from twin.cameras.edges import other_edges
@@ -19,12 +18,6 @@ from vision.video.addresses import scheme_of
 
 Fields = dict[str, Any]
 Body = serializers.Serializer[Any]
-
-
-def validated(kind: type[Body], request: Request, *, partial: bool = False) -> Fields:
-    serializer = kind(data=request.data, partial=partial)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
 
 
 class Number(serializers.FloatField):

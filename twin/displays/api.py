@@ -11,6 +11,7 @@ from twin.accounts.roles import Role
 from twin.accounts.tokens import create_display_token, revoke_token
 from twin.displays.links import display_url, displays_of
 from twin.layout.plans import workshop_or_404
+from twin.validation import validated
 
 
 class DisplaySerializer(serializers.ModelSerializer[Token]):
@@ -41,9 +42,8 @@ class Displays(DisplayView, ListAPIView[Token]):
 
     @extend_schema(responses={201: NewDisplaySerializer})
     def post(self, request: Request, workshop: str) -> Response:
-        given = DisplaySerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        token, secret = create_display_token(given.validated_data["name"], workshop_or_404(workshop), request.user)
+        given = validated(DisplaySerializer, request)
+        token, secret = create_display_token(given["name"], workshop_or_404(workshop), request.user)
         return Response({**DisplaySerializer(token).data, "url": display_url(request, secret)}, status.HTTP_201_CREATED)
 
 

@@ -1,7 +1,5 @@
 """Files become parts of a drawing, which change nothing until the drawing is saved."""
 
-from typing import Any
-
 from django.http import JsonResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
@@ -28,13 +26,8 @@ from twin.layout.assets import MAX_ASSET_MB, store_asset
 from twin.layout.plans import workshop_or_404
 from twin.plan.files import parse_plan
 from twin.plan.shapes import Backdrop
+from twin.validation import validated
 from vision.errors import InputError
-
-
-def _checked(fields: type[serializers.Fields], data: Any) -> dict[str, Any]:
-    given = fields(data=data)
-    given.is_valid(raise_exception=True)
-    return dict(given.validated_data)
 
 
 class EditingView(RoleView):
@@ -52,7 +45,7 @@ class DrawingView(EditingView):
     @extend_schema(parameters=[serializers.VersionSerializer], responses=serializers.SavedSerializer)
     def get(self, request: Request, workshop: str) -> Response:
         """The plan to edit: its newest version, or an earlier one."""
-        stored, wanted = workshop_or_404(workshop), _checked(serializers.VersionSerializer, request.query_params)
+        stored, wanted = workshop_or_404(workshop), validated(serializers.VersionSerializer, request)
         version = get_object_or_404(stored.versions, number=wanted.get("version", stored.version))
         return Response({"version": version.number, "plan": version.plan.model_dump(mode="json")})
 
@@ -64,7 +57,7 @@ class DrawingView(EditingView):
         """Save changes to the floor plan. They are merged with those that others have made since `base_version`."""
         stored = workshop_or_404(workshop)
         try:
-            merged = save_drawing(stored, actor=request.user, **_checked(serializers.SaveSerializer, request.data))
+            merged = save_drawing(stored, actor=request.user, **validated(serializers.SaveSerializer, request))
         except Conflicting as error:
             conflicts = [conflict._asdict() for conflict in error.conflicts]
             detail = _("Someone else has changed the same things.")
@@ -77,7 +70,7 @@ class DxfView(UploadView):
     def post(self, request: Request, workshop: str) -> Response:
         """Read a DXF drawing's layers, with a guess at its unit and at what each layer shows."""
         workshop_or_404(workshop)
-        data = _checked(serializers.UploadSerializer, request.data)["file"].read()
+        data = validated(serializers.UploadSerializer, request)["file"].read()
         if data.startswith(b"AC10"):
             raise InputError("This is a DWG drawing. Open it in your CAD program and save it as DXF.")
         return Response(serializers.SketchSerializer(isolated(read_dxf, data)).data)
@@ -87,7 +80,7 @@ class LayersView(EditingView):
     @extend_schema(request=serializers.SketchSerializer, responses=OpenApiTypes.OBJECT)
     def post(self, request: Request, workshop: str) -> Response:
         """Turn a drawing's layers into a floor, walls, a backdrop, and the outlines of machines and zones."""
-        slug, given = workshop_or_404(workshop).slug, _checked(serializers.SketchSerializer, request.data)
+        slug, given = workshop_or_404(workshop).slug, validated(serializers.SketchSerializer, request)
         layers = [Layer(**layer) for layer in given["layers"]]
         found = isolated(convert, layers, METRES[given["unit"]], given["wall_height_m"])
         backdrop = None
@@ -101,7 +94,7 @@ class PictureView(UploadView):
     @extend_schema(request=serializers.PictureUploadSerializer, responses=serializers.PictureSerializer)
     def post(self, request: Request, workshop: str) -> Response:
         """Store a page of a PDF, or a picture, for use as the backdrop."""
-        slug, given = workshop_or_404(workshop).slug, _checked(serializers.PictureUploadSerializer, request.data)
+        slug, given = workshop_or_404(workshop).slug, validated(serializers.PictureUploadSerializer, request)
         data, size_px, pages = isolated(read_picture, given.pop("file").read(), **given)
         return Response({"asset": store_asset(slug, data), "size_px": size_px, "pages": pages})
 
@@ -110,7 +103,7 @@ class ModelView(UploadView):
     @extend_schema(request=serializers.UploadSerializer, responses=serializers.AssetSerializer)
     def post(self, request: Request, workshop: str) -> Response:
         """Store a glTF model of the hall."""
-        slug, data = workshop_or_404(workshop).slug, _checked(serializers.UploadSerializer, request.data)["file"].read()
+        slug, data = workshop_or_404(workshop).slug, validated(serializers.UploadSerializer, request)["file"].read()
         check_model(data)
         return Response({"asset": store_asset(slug, data)})
 
@@ -132,7 +125,7 @@ class GeoJsonView(UploadView):
     @extend_schema(request=serializers.ZonesUploadSerializer, responses=serializers.ImportedZonesSerializer)
     def post(self, request: Request, workshop: str) -> Response:
         """Read zones from GeoJSON, with notes on whatever could not be kept."""
-        floor, given = workshop_or_404(workshop).plan.floor, _checked(serializers.ZonesUploadSerializer, request.data)
+        floor, given = workshop_or_404(workshop).plan.floor, validated(serializers.ZonesUploadSerializer, request)
         if "floor" in given:
             floor = parse_plan({"slug": workshop, "name": workshop, "floor": given["floor"]}).floor
         imported = import_zones(given["file"].read(), floor)

@@ -21,6 +21,7 @@ from twin.layout.transfer import export_text, import_upload
 from twin.plan.files import MAX_FILE_MB
 from twin.plan.workshop import Plan
 from twin.tracking.outlines import camera_views
+from twin.validation import validated
 from vision.errors import InputError
 
 LATEST_TIME = 1e11
@@ -116,9 +117,8 @@ class PlanAtTime(RoleView):
     @extend_schema(tags=["workshops"], parameters=[MomentSerializer], responses=PlanDocument)
     def get(self, request: Request, workshop: str) -> Response:
         """The plan as it is or was, with the position of each camera and the outline of what it sees."""
-        moment = MomentSerializer(data=request.query_params)
-        moment.is_valid(raise_exception=True)
-        version = version_at(workshop_or_404(workshop), moment.validated_data.get("at", LATEST_TIME))
+        moment = validated(MomentSerializer, request)
+        version = version_at(workshop_or_404(workshop), moment.get("at", LATEST_TIME))
         return Response(
             {
                 "version": version.number,

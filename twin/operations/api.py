@@ -17,6 +17,7 @@ from twin.operations.edits import set_limits, zone_or_404
 from twin.operations.switching import choices, sender_of, switch, withdraw
 from twin.plan.limits import MAX_RELAXED_S, Limits, ZoneLimits
 from twin.rules.operations import Claim, Reason
+from twin.validation import validated
 from vision.errors import InputError
 
 
@@ -86,9 +87,7 @@ class OperationInProgress(SafetyView):
     @extend_schema(request=SwitchSerializer, responses=InForce)
     def put(self, request: Request, workshop: str, zone: str) -> Response:
         """Say which operation is in progress. The answer tells what applies, given what other sources say."""
-        place, given = workshop_or_404(workshop), SwitchSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        said = given.validated_data
+        place, said = workshop_or_404(workshop), validated(SwitchSerializer, request)
         found = zone_or_404(place.plan, zone)
         switch(place, found, said["operation"] or "", request.user, said["lasts_s"], said["overrides_shift"])
         return Response(_in_force(place)[zone])

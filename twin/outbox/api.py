@@ -16,6 +16,7 @@ from twin.outbox.channels.forms import ReceiverForm
 from twin.outbox.channels.kinds import CHANNELS
 from twin.outbox.models import Delivery, Kind, Receiver, Topic
 from twin.outbox.receivers import delete_receiver, save_receiver, send_again, send_test
+from twin.validation import validated
 
 
 class ReceiverSerializer(serializers.ModelSerializer[Receiver]):
@@ -79,9 +80,8 @@ class ReceiversView(SafetyView, ListAPIView[Receiver]):
 
     @extend_schema(request=NewReceiverSerializer, responses={201: ReceiverSerializer})
     def post(self, request: Request) -> Response:
-        given = NewReceiverSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        receiver = _save(Receiver(kind=given.validated_data["kind"]), given.validated_data, request)
+        given = validated(NewReceiverSerializer, request)
+        receiver = _save(Receiver(kind=given["kind"]), given, request)
         return Response(ReceiverSerializer(receiver).data, 201)
 
 
@@ -93,9 +93,8 @@ class ReceiverView(SafetyView):
 
     @extend_schema(request=ReceiverChangeSerializer)
     def patch(self, request: Request, pk: int) -> Response:
-        receiver, given = get_object_or_404(Receiver, pk=pk), ReceiverChangeSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        return Response(ReceiverSerializer(_save(receiver, given.validated_data, request)).data)
+        receiver, given = get_object_or_404(Receiver, pk=pk), validated(ReceiverChangeSerializer, request)
+        return Response(ReceiverSerializer(_save(receiver, given, request)).data)
 
     def delete(self, request: Request, pk: int) -> Response:
         delete_receiver(get_object_or_404(Receiver, pk=pk), request.user)

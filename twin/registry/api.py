@@ -17,13 +17,13 @@ from rest_framework.response import Response
 from twin.accounts.api import RoleView
 from twin.accounts.models import Token
 from twin.accounts.roles import Needed, Role
-from twin.cameras.serializers import validated
 from twin.layout.plans import workshop_or_404
 from twin.observations import describe_invalid
 from twin.registry import store, transfer, versions
 from twin.registry.failures import note_failures
 from twin.registry.kinds import KEEPERS, find_slot, kinds, require_keeper
 from twin.registry.models import Task, Version
+from twin.validation import validated
 from vision.edge.jobs import ModelFailure
 from vision.errors import InputError
 

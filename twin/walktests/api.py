@@ -12,9 +12,9 @@ from rest_framework.response import Response
 
 from twin.accounts.api import RoleView
 from twin.accounts.roles import Role
-from twin.cameras.serializers import validated
 from twin.layout.models import Workshop
 from twin.layout.plans import workshop_or_404
+from twin.validation import validated
 from twin.walktests import conduct
 from twin.walktests.basis import Setup, current_setup
 from twin.walktests.models import Pose

@@ -18,9 +18,9 @@ from twin.layout.plans import workshop_or_404
 from twin.live.api import SENT_AT, header_time
 from twin.live.cameras import sender_clock
 from twin.snapshots import StationSnapshot
+from twin.validation import parsed, validated
 from twin.workstations import jobs
 from twin.workstations.benches import ENGINEERS, SetUp, bench_or_404, set_procedure, set_up, work_stations
-from twin.workstations.bodies import parsed
 from twin.workstations.figures import Figures, Timeline, figures, timeline
 from twin.workstations.models import Bench
 from twin.workstations.parts import set_part
@@ -53,10 +53,9 @@ class Period(serializers.Serializer[Any]):
 
     @classmethod
     def of(cls, request: Request) -> tuple[float, float]:
-        period = cls(data=request.query_params)
-        period.is_valid(raise_exception=True)
-        end = period.validated_data.get("end", time.time())
-        return end - period.validated_data["seconds"], end
+        period = validated(cls, request)
+        end = period.get("end", time.time())
+        return end - period["seconds"], end
 
 
 @extend_schema(tags=["workstations"])

@@ -5,7 +5,6 @@ from typing import Any
 from django.utils.translation import gettext
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
-from rest_framework.request import Request
 
 from twin.history.exports import TABLES
 from twin.history.periods import LATEST, OUTSIDE_SHIFTS, checked_period
@@ -60,9 +59,3 @@ class FramesQuery(serializers.Serializer[Any]):
     start = TimeField()
     count = serializers.IntegerField(default=1, min_value=1, max_value=MOST_FRAMES)
     step_s = serializers.IntegerField(default=1, min_value=1, max_value=10)
-
-
-def asked(query: type[serializers.Serializer[Any]], request: Request) -> dict[str, Any]:
-    serializer = query(data=request.query_params if request.method in ("GET", "HEAD") else request.data)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)

@@ -14,7 +14,7 @@ from rest_framework.response import Response
 
 from twin.accounts.api import RoleView
 from twin.accounts.roles import Role
-from twin.history.api.queries import ReportQuery, ShiftQuery, TableQuery, asked
+from twin.history.api.queries import ReportQuery, ShiftQuery, TableQuery
 from twin.history.calendars import Calendar
 from twin.history.exports import csv_download, excel_download
 from twin.history.heat import HeatMap, heat_map
@@ -24,6 +24,7 @@ from twin.history.reports import Report, Review
 from twin.history.whatif import Outcome, last_week, rehearse, with_changes
 from twin.layout.plans import workshop_or_404
 from twin.plan.limits import MAX_DELAY_S, MAX_PEOPLE
+from twin.validation import validated
 
 EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
@@ -50,7 +51,7 @@ class ReportView(RoleView):
     @extend_schema(parameters=[ReportQuery], responses=ReportAnswer)
     def get(self, request: Request, workshop: str) -> Response:
         """Occupancy, time over limit, stays, crossings and time to acknowledge, by zone and shift. Null is unknown."""
-        site, query = workshop_or_404(workshop), asked(ReportQuery, request)
+        site, query = workshop_or_404(workshop), validated(ReportQuery, request)
         return Response(Review(site, query["period"], query["shift"]).report(query["zone"]))
 
 
@@ -60,7 +61,7 @@ class CsvView(RoleView):
     @extend_schema(operation_id="history_report_csv", parameters=[TableQuery], responses={(200, "text/csv"): str})
     def get(self, request: Request, workshop: str) -> HttpResponseBase:
         """One table of the report. An empty cell is unknown."""
-        site, query = workshop_or_404(workshop), asked(TableQuery, request)
+        site, query = workshop_or_404(workshop), validated(TableQuery, request)
         return csv_download(Review(site, query["period"], query["shift"]), query["zone"], query["table"])
 
 
@@ -72,7 +73,7 @@ class ExcelView(RoleView):
     )
     def get(self, request: Request, workshop: str) -> HttpResponseBase:
         """Every table of the report, a sheet each."""
-        site, query = workshop_or_404(workshop), asked(ReportQuery, request)
+        site, query = workshop_or_404(workshop), validated(ReportQuery, request)
         return excel_download(Review(site, query["period"], query["shift"]), query["zone"])
 
 
@@ -82,7 +83,7 @@ class HeatView(RoleView):
     @extend_schema(parameters=[ShiftQuery], responses=HeatAnswer)
     def get(self, request: Request, workshop: str) -> Response:
         """The person-seconds spent in each cell of the floor, row by row from the corner of lowest x and y."""
-        site, query = workshop_or_404(workshop), asked(ShiftQuery, request)
+        site, query = workshop_or_404(workshop), validated(ShiftQuery, request)
         return Response(heat_map(site, chosen_spans(Calendar(site), query["period"], query["shift"])))
 
 
@@ -92,7 +93,7 @@ class PathsView(RoleView):
     @extend_schema(parameters=[ShiftQuery], responses=PathsAnswer)
     def get(self, request: Request, workshop: str) -> Response:
         """The paths walked, each as x, y, x, y… They are a sample when `shown_s` is below `occupied_s`."""
-        site, query = workshop_or_404(workshop), asked(ShiftQuery, request)
+        site, query = workshop_or_404(workshop), validated(ShiftQuery, request)
         return Response(walked_paths(site, chosen_spans(Calendar(site), query["period"], query["shift"])))
 
 
@@ -115,7 +116,9 @@ class WhatIfView(RoleView):
         site = workshop_or_404(workshop)
         if (saved := site.plan.zone(zone)) is None:
             raise Http404
-        changes = {name: value for name, value in asked(LimitsQuery, request).items() if name in request.query_params}
+        changes = {
+            name: value for name, value in validated(LimitsQuery, request).items() if name in request.query_params
+        }
         operation = changes.pop("operation", "")
         edited = with_changes(saved, changes, operation)
         return Response(deque(rehearse(site, saved, edited, last_week(time.time())), maxlen=1)[0])

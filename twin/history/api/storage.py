@@ -13,12 +13,13 @@ from rest_framework.response import Response
 
 from twin.accounts.api import RoleView
 from twin.accounts.roles import Role
-from twin.history.api.queries import TimeField, asked
+from twin.history.api.queries import TimeField
 from twin.history.locks import lock_period, unlock
 from twin.history.models import Lock, Retention
 from twin.history.retention import SETTINGS, retention, set_retention
 from twin.history.usage import Usage, usage
 from twin.layout.plans import workshop_or_404
+from twin.validation import validated
 
 
 class RetentionSerializer(serializers.ModelSerializer[Retention]):
@@ -53,7 +54,7 @@ class RetentionView(RoleView):
     @extend_schema(request=RetentionSerializer, responses=RetentionSerializer)
     def patch(self, request: Request) -> Response:
         """Change them. History that falls outside them is deleted within a minute, unless it is locked."""
-        return Response(RetentionSerializer(set_retention(asked(RetentionSerializer, request), request.user)).data)
+        return Response(RetentionSerializer(set_retention(validated(RetentionSerializer, request), request.user)).data)
 
 
 class UsageView(RoleView):
@@ -78,7 +79,7 @@ class LocksView(RoleView, ListAPIView[Lock]):
     @extend_schema(responses={201: LockSerializer})
     def post(self, request: Request, **kwargs: Any) -> Response:
         """Lock a period of up to 31 days. It is widened to whole minutes."""
-        site, given = workshop_or_404(kwargs["workshop"]), asked(LockSerializer, request)
+        site, given = workshop_or_404(kwargs["workshop"]), validated(LockSerializer, request)
         lock = lock_period(site, given["start"], given["end"], given["reason"], request.user)
         return Response(LockSerializer(lock).data, status=201)
 
