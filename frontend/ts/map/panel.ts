@@ -72,12 +72,8 @@ export class Panel {
     const working = plan.cameras.filter(({ slug }) => health?.[slug]?.status === "ok").length;
     const tone = !health || !plan.cameras.length ? "unknown" : working < plan.cameras.length ? "over" : "ok";
     const slowed = plan.cameras.some(({ slug }) => health?.[slug]?.slowed);
-    this.figure(
-      "cameras",
-      slowed && tone === "ok" ? "near" : tone,
-      `${health ? working : "?"}/${plan.cameras.length}`,
-      slowed ? gettext("Overloaded: checked less often") : "",
-    );
+    this.figure("cameras", slowed && tone === "ok" ? "near" : tone, `${health ? working : "?"}/${plan.cameras.length}`);
+    this.part("overload").hidden = !slowed;
     this.faults.show(
       plan.cameras.filter(({ slug }) => {
         const camera = health?.[slug];
