@@ -71,5 +71,9 @@ class Pace:
                     self._free_at = min(max(self._free_at, began) + cost_s, time.monotonic() + LONGEST_REST_S)
 
 
+def cameras_are_busy() -> bool:
+    return _edge_load() > LIGHT_SHARE * usable_cores()
+
+
 _edge_load = EdgeLoad()
 reports, inspections = Pace(_edge_load), Pace(_edge_load)

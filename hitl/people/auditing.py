@@ -10,7 +10,7 @@ from hitl.people.captures import capture, moment
 from hitl.people.labelling import waiting
 from hitl.people.models import Reason, Tuning, slot_of
 from hitl.people.reports import live_pictures
-from hitl.people.teacher import hand_over, require_teacher, summon
+from hitl.people.teacher import hand_over, postponed, require_teacher, summon
 from hitl.review.samples import samples_of, store
 from hitl.training.periods import is_working
 from twin.alarms.pictures import pixels_of
@@ -66,7 +66,8 @@ class Auditor:
         frames = list(unlabelled.order_by("-taken").values_list("pk", "taken")[:MOST_AT_ONCE])
         if len(frames) < BATCH and now - self._took >= APART_S:
             self._take(reels, now)
-        if frames and (len(frames) >= BATCH or moment(now) - frames[0][1] >= LONGEST_WAIT) and summon():
+        ready = frames and (len(frames) >= BATCH or moment(now) - frames[0][1] >= LONGEST_WAIT)
+        if ready and not postponed(frames[-1][1], moment(now)) and summon():
             hand_over(pk for pk, _ in frames)
             tuning.audit_after = moment(now) + FIRST_CHARGE
             tuning.save(update_fields=["audit_after"] if tuning.pk else None)

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_noop
 from hitl.people.captures import boxes_of, capture, moment
 from hitl.people.doubts import SURE_SCORE
 from hitl.people.models import Commission, Reason, Tuning, slot_of
-from hitl.people.teacher import hand_over, require_teacher, summon, teacher_state
+from hitl.people.teacher import hand_over, postponed, require_teacher, summon, teacher_state
 from hitl.review.models import Labelled, Sample
 from hitl.review.samples import delete_samples, samples_of, store
 from hitl.training.booking import book, obstacle_to
@@ -119,7 +119,8 @@ class Commissioner:
             if not full and commission.camera in reels:
                 self._collect(commission, reels[commission.camera][-1], now)
             unsent = [pk for pk in own.waiting if pk not in self._sent]
-            if unsent and (hurry or full or overdue or len(unsent) >= BATCH) and summon():
+            ready = (full or overdue or len(unsent) >= BATCH) and not postponed(commission.began, moment(now))
+            if unsent and (hurry or ready) and summon():
                 hand_over(unsent)
                 self._sent |= dict.fromkeys(unsent, now)
             if full and not own.waiting:

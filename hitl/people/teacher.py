@@ -1,7 +1,7 @@
 """Whether there is a teacher, and handing it frames. It runs in a worker: see ``tasks.teacher``."""
 
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Literal
 
 from django.conf import settings
@@ -9,10 +9,11 @@ from django.utils import timezone
 
 from hitl.people.models import TeacherTrial
 from twin.jobs.sending import Queue, is_pending, send
+from twin.pacing import cameras_are_busy
 from vision.errors import InputError
 
 FETCH, LABEL = "hitl.people.tasks.teacher.fetch", "hitl.people.tasks.teacher.label"
-RETRY = timedelta(hours=1)
+RETRY = LONGEST_POSTPONEMENT = timedelta(hours=1)
 
 
 def teacher_state() -> Literal["off", "untried", "loading", "ready", "unavailable"]:
@@ -36,6 +37,11 @@ def summon(*, insist: bool = False) -> bool:
         if insist or rested:
             send(FETCH, Queue.TRAIN, urgent=True)
     return state == "ready"
+
+
+def postponed(since: datetime, now: datetime) -> bool:
+    """Work that no one asked for waits for a lull: beside busy cameras the teacher would crawl, holding a gigabyte."""
+    return now - since < LONGEST_POSTPONEMENT and cameras_are_busy()
 
 
 def hand_over(samples: Iterable[int]) -> None:

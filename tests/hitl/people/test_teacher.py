@@ -85,7 +85,7 @@ def test_fit_now_trains_at_once_or_says_that_too_few_people_were_in_view(film, s
     assert api_as("safety").post(f"{API}/cameras/west/fit/").status_code == 202
     film.run(6)
     teach(detected)
-    film.now += 130
+    film.now = timezone.now().timestamp() + 130
     film.run(4)
     assert "Too few people were in view" in client_as("viewer").get("/workshops/floor/detector/").text
     assert open_run(slot) is None
@@ -127,6 +127,16 @@ def test_spot_checks_wait_until_the_last_ones_are_paid_for(film, teach):
     assert teach(detected) == 0
     film.now += 600
     film.run(20, strollers(film))
+    assert teach(detected) == 8
+
+
+def test_spot_checks_wait_for_a_lull_in_the_cameras_work_but_not_for_ever(film, teach, monkeypatch):
+    monkeypatch.setattr(teacher, "cameras_are_busy", lambda: True)
+    tune(film, audit_percent=2)
+    film.run(20, strollers(film))
+    assert teach(detected) == 0
+    film.now += 3600
+    film.run(4, strollers(film))
     assert teach(detected) == 8
 
 
