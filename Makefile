@@ -5,10 +5,12 @@ BUILT := .venv/built
 BUILT_FROM := $(shell find frontend/ts frontend/styles workshop_twin/locale -type f ! -name '*.mo') frontend/build.mjs
 MESSAGES := $(BIN)/workshop-twin makemessages --locale zh_Hans --no-location --no-obsolete --no-wrap \
 	--ignore node_modules --ignore tests --ignore benchmarks
+# For the checks: a workshop file whose cameras show people.
+WORKSHOP ?= $(wildcard ../shared/data/pets/workshop.json)
 # Node.js comes with the environment, so none has to be installed.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: setup run test lint bench messages requirements
+.PHONY: setup run test lint bench messages requirements check-installs check-compose
 
 setup: $(BUILT)
 
@@ -29,6 +31,14 @@ lint: setup
 
 bench: setup .venv/peers
 	$(BIN)/python -m benchmarks $(ARGS)
+
+check-installs:
+	PYTHON=$(PYTHON) .ci/installs $(WORKSHOP)
+
+# It needs docker-compose, caddy, redis-server, wget and PostgreSQL, and has a network and an /etc/hosts of its own.
+check-compose: setup
+	PATH="$$PATH:$$(pg_config --bindir)" unshare --map-root-user --net --mount \
+		sh -c 'ip link set lo up && exec $(BIN)/python .ci/compose.py $(WORKSHOP)'
 
 messages: setup
 	$(MESSAGES) --domain django --extension py,html,txt
