@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 
-import cv2
 import numpy as np
 
 from hitl.review import samples
@@ -33,6 +32,7 @@ from inspection.quality.rules import PENDING, Ruling, apply_rules
 from simulator.steel import KINDS, random_defect, steel_picture
 from twin.rules.shifts import shifts_at
 from twin.workstations.parts import finished_parts
+from vision.images import png_bytes
 from vision.inspection.results import GOOD, Result, heat_png
 
 ACTOR = "simulator"
@@ -100,7 +100,7 @@ def _looks(product: Product) -> Iterator[Look]:
     for seed, truth in enumerate(PICTURES):
         planted = [] if truth == GOOD else [random_defect(random, truth)]
         image = steel_picture(seed, defects=planted)
-        data, (result, _) = cv2.imencode(".png", image)[1].tobytes(), inspectors.inspect(product, image)
+        data, (result, _) = png_bytes(image), inspectors.inspect(product, image)
         kept = pictures.keep(product.workshop, data, image, None if result.heat is None else heat_png(result.heat))
         shapes = [Shape(label=truth, box=defect.box) for defect in planted]
         example = samples.Capture(data, label=truth, shapes=shapes, labelled=Labelled.IMPORTED, labelled_by=ACTOR)

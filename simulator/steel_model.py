@@ -3,10 +3,10 @@
 import tempfile
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from simulator.steel import KINDS, random_defect, steel_picture
+from vision.images import png_bytes
 from vision.inspection.examples import Example
 from vision.inspection.results import GOOD
 from vision.inspection.training.edge import train_defects
@@ -22,7 +22,7 @@ def steel_examples(folder: Path, good: int = 12, each: int = 6) -> list[Example]
         defects = [] if label == GOOD else [random_defect(random, label)]
         path = folder / label / f"{number}.png"
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(cv2.imencode(".png", steel_picture(FIRST_SEED + number, defects=defects))[1].tobytes())
+        path.write_bytes(png_bytes(steel_picture(FIRST_SEED + number, defects=defects)))
         examples.append(Example(path, label, tuple((defect.kind, defect.box) for defect in defects)))
     return examples
 

@@ -15,6 +15,7 @@ from simulator.walkways import Walkways, walkways
 from twin.plan.workshop import Plan
 from vision.arrays import Floats, Image
 from vision.camera import CameraModel
+from vision.images import jpeg_bytes
 from vision.labels.coco import write_coco
 from vision.labels.dataset import collect
 
@@ -31,7 +32,7 @@ def write_views(plan: Plan, folder: Path, count: int, seed: int = 0) -> int:
     views = tqdm(_views(plan, count, seed), "Training views", count, unit="view", disable=None)
     for number, (picture, boxes) in enumerate(views):
         path = folder / "images" / f"simulated-{seed}-{number:05}.jpg"
-        path.write_bytes(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 92])[1].tobytes())
+        path.write_bytes(jpeg_bytes(picture, 92))
         labelled.append((path, [("person", box) for box in boxes.tolist()], False))
     write_coco(collect(labelled, ["person"]), folder / "annotations.json", "Simulated views, with exact boxes")
     return sum(len(boxes) for _, boxes, _ in labelled)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from vision.errors import InputError
+from vision.errors import InputError, raise_first
 
 Item = TypeVar("Item")
 
@@ -37,7 +37,4 @@ def side_by_side(jobs: Iterable[Callable[[], Item]]) -> Iterator[Item]:
             yield from collect(0)
             raise
         yield from collect(0)
-    if len(errors) > 1:
-        raise InputError("%(first)s (and %(count)s more)", first=errors[0], count=len(errors) - 1)
-    if errors:
-        raise errors[0]
+    raise_first(errors)

@@ -1,6 +1,6 @@
 """The one error that means "the input is at fault"."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 
 class InputError(Exception):
@@ -29,3 +29,11 @@ class InputError(Exception):
 
 class Refused(InputError):
     """The other side answered and said no, so asking again at once will not help."""
+
+
+def raise_first(errors: Sequence[InputError]) -> None:
+    """After work that went on past its faults. It does nothing where there were none."""
+    if len(errors) > 1:
+        raise InputError("%(first)s (and %(count)s more)", first=errors[0], count=len(errors) - 1)
+    if errors:
+        raise errors[0]

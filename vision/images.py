@@ -95,6 +95,20 @@ def resize(image: Image, size_wh: Sequence[int]) -> Image:
     return cv2.resize(image, size_wh)
 
 
+def shrunk(image: Image, side_px: int) -> Image:
+    """With no side longer than that. One that is small enough is given back, not copied."""
+    scale = side_px / max(image.shape[:2])
+    return resize(image, [max(1, round(side * scale)) for side in image.shape[1::-1]]) if scale < 1 else image
+
+
+def jpeg_bytes(image: Image, quality: int = 95) -> bytes:
+    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+
+
+def png_bytes(image: Image) -> bytes:
+    return cv2.imencode(".png", image)[1].tobytes()
+
+
 def grey_world(image: Image) -> Image:
     """Take out the colour of the light, on the view that a scene is grey on average."""
     means = np.array(cv2.mean(image)[:3])

@@ -12,10 +12,12 @@ import PIL.Image
 from django.conf import settings
 
 from vision.arrays import Image
+from vision.drafts import draft_of
 from vision.home import check_room
-from vision.images import EXIF_ORIENTATION, read_image, resize
+from vision.images import EXIF_ORIENTATION, jpeg_bytes, png_bytes, read_image, resize, shrunk
 from vision.inspection.pictures import decode_picture
 
+QUALITY = 92
 THUMBNAIL_PX = 360
 FINGERPRINT_WH = (48, 32)
 SAME_WITHIN = 14  # grey levels, in every cell of the fingerprint; someone who moves by their own width changes more
@@ -44,8 +46,8 @@ def prepare(source: bytes | Image, name: str = "", *, lossless: bool = False) ->
         lossless = form not in ("JPEG", "HEIF")
     else:
         image = source
-    suffix = ".png" if lossless else ".jpg"
-    return Picture(_encode(image, suffix), suffix, (image.shape[1], image.shape[0]), fingerprint(image))
+    data, suffix = (png_bytes(image), ".png") if lossless else (jpeg_bytes(image, QUALITY), ".jpg")
+    return Picture(data, suffix, (image.shape[1], image.shape[0]), fingerprint(image))
 
 
 def fingerprint(image: Image) -> bytes:
@@ -79,18 +81,14 @@ def neighbour_path(file: str, number: int) -> Path:
 def save_neighbour(file: str, number: int, frame: bytes | Image) -> int:
     """Returns its size in bytes. Bytes are taken to be a JPEG."""
     _companions(file).mkdir(exist_ok=True)
-    return neighbour_path(file, number).write_bytes(frame if isinstance(frame, bytes) else _encode(frame, ".jpg"))
+    return neighbour_path(file, number).write_bytes(frame if isinstance(frame, bytes) else jpeg_bytes(frame, QUALITY))
 
 
 def thumbnail(file: str) -> bytes:
     path = (root() / file).with_suffix(".thumb")
     if not path.exists():
-        image = read_image(root() / file)
-        scale = min(1, THUMBNAIL_PX / max(image.shape[:2]))
-        small = resize(image, [max(1, round(side * scale)) for side in image.shape[1::-1]])
-        draft = path.with_suffix(f".{uuid.uuid4().hex}")  # another request may be reading the same thumbnail
-        draft.write_bytes(_encode(small, ".jpg", 80))
-        draft.replace(path)
+        with draft_of(path) as draft:  # another request may be reading the same thumbnail
+            draft.write_bytes(jpeg_bytes(shrunk(read_image(root() / file), THUMBNAIL_PX), 80))
     return path.read_bytes()
 
 
@@ -106,7 +104,3 @@ def remove(file: str) -> None:
 
 def _companions(file: str) -> Path:
     return (root() / file).with_suffix(".near")
-
-
-def _encode(image: Image, suffix: str, quality: int = 92) -> bytes:
-    return cv2.imencode(suffix, image, [cv2.IMWRITE_JPEG_QUALITY, quality] if suffix == ".jpg" else [])[1].tobytes()

@@ -2,7 +2,6 @@
 
 import shutil
 import time
-import uuid
 from functools import partial
 from pathlib import PurePath
 from typing import TYPE_CHECKING
@@ -19,6 +18,7 @@ from twin.jobs.sending import Queue, send
 from twin.workstations.models import Bench
 from twin.workstations.reports import SILENT_S
 from vision.actions.films import Film, convert, describe
+from vision.drafts import draft_of
 from vision.edge.workstation_protocol import MAX_CLIP_S, Recording, Report
 from vision.errors import InputError
 
@@ -49,16 +49,13 @@ def recording_for(bench: Bench, report: Report) -> Recording | None:
 def take_recording(clip: Clip, mp4: "SupportsRead[bytes]") -> None:
     """It is stored as it came. An edge that got no answer may send it again."""
     if clip.state == Clip.State.RECORDING:
-        draft = clips_folder() / f"{uuid.uuid4().hex}.part"
         try:
-            with draft.open("wb") as file:
-                shutil.copyfileobj(mp4, file)
-            film = describe(draft)
-            draft.replace(clip.path)
+            with draft_of(clip.path) as draft:
+                with draft.open("wb") as file:
+                    shutil.copyfileobj(mp4, file)
+                film = describe(draft)
         except InputError as error:
             raise fail(clip, error) from None
-        finally:
-            draft.unlink(missing_ok=True)
         _make_ready(clip, film)
 
 

@@ -4,13 +4,13 @@ import csv
 from collections.abc import Sequence
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from simulator.benches.films import film
 from simulator.benches.pictures import draw
 from simulator.benches.scripts import ASSEMBLY, PIXELS, SEWING, Bench, Script
 from simulator.benches.worker import posture_at
+from vision.images import jpeg_bytes
 from vision.labels.coco import write_coco
 from vision.labels.dataset import collect
 from vision.labels.masks import bounding_box
@@ -53,7 +53,7 @@ def write_pictures(bench: Bench, folder: Path, count: int, rng: np.random.Genera
     for number in range(count):
         look = number % WORKERS
         image, outlines = draw(bench, posture_at(script, rng.uniform(0, script.length_s), look), look, number)
-        (path := folder / f"{number:05}.jpg").write_bytes(cv2.imencode(".jpg", image)[1].tobytes())
+        (path := folder / f"{number:05}.jpg").write_bytes(jpeg_bytes(image))
         marks = [
             (name, bounding_box(corners), corners.astype("f4") if bench is ASSEMBLY else None)
             for name, corners in outlines

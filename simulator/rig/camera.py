@@ -13,6 +13,7 @@ import numpy as np
 
 from simulator.steel import Defect, steel_picture
 from vision.arrays import Image
+from vision.drafts import draft_of
 from vision.home import find_home
 from vision.images import resize
 from vision.video.frames import Frame, Size
@@ -59,9 +60,8 @@ def view_from(steel: Image, position: tuple[float, float], size_wh: Size = VIEW_
 
 def carry_camera(position: tuple[float, float]) -> None:
     """The axes run in the server's process and the camera in the edge's, so a file stands in for the mounting."""
-    draft = _mount().with_suffix(".new")
-    draft.write_text(json.dumps(position))
-    draft.replace(_mount())
+    with draft_of(_mount()) as draft:
+        draft.write_text(json.dumps(position))
 
 
 def open_rig_feed(fps: float, stop: threading.Event) -> Iterator[Frame]:

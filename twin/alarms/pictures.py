@@ -9,7 +9,7 @@ from twin.live.cameras import Picture
 from twin.plan.cameras import Camera
 from vision.arrays import Floats, Image
 from vision.camera import CameraModel
-from vision.images import resize
+from vision.images import jpeg_bytes, resize
 
 WIDEST_PX = 960
 QUALITY = 80
@@ -52,7 +52,7 @@ def evidence_jpeg(camera: Camera, picture: Picture, place: shapely.Polygon | Non
         _outline(image, model, place)
     for left, top, right, bottom, _ in boxes[boxes[:, 4] >= SURE].round().astype(int).tolist():
         cv2.rectangle(image, (left, top), (right, bottom), PERSON_BGR)
-    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, QUALITY])[1].tobytes()
+    return jpeg_bytes(image, QUALITY)
 
 
 def _boxes(picture: Picture) -> Floats:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
@@ -23,6 +22,7 @@ from twin.walktests.basis import calibration_digest
 from vision.arrays import Image
 from vision.boxes import iou
 from vision.errors import InputError
+from vision.images import png_bytes
 
 MOST_A_CAMERA = 50
 
@@ -50,7 +50,7 @@ def confirm(workshop: Workshop, camera: Camera, image: Image, box_px: Sequence[f
         box=box.round(5).tolist(),
         x=x,
         y=y,
-        patch=cv2.imencode(".png", cut_out(image, box.round(5).tolist()))[1].tobytes(),
+        patch=png_bytes(cut_out(image, box.round(5).tolist())),
         confirmed_by=actor_name(actor)[:150],
     )
     place = {gettext_noop("place"): (None, None if x is None else f"{x:.1f}, {y:.1f} m")}

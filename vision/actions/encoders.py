@@ -11,6 +11,7 @@ from vision.actions.tools import PIXELS_KEY, PLACES
 from vision.detection.spec import COARSEST_STRIDE
 from vision.downloads.backbones import timm_model
 from vision.downloads.places import cache_folder
+from vision.drafts import draft_of
 from vision.training.graphs import halve_weights, to_graph
 
 BACKBONE = "mobilenetv3_large_100.ra_in1k"
@@ -67,8 +68,8 @@ def write_encoder(encoder: Encoder, pixels: int, file: Path) -> None:
     }
     graph = halve_weights(to_graph(encoder, example, ["features"], {"bgr": (1, 2)}))
     graph.metadata_props.add(key=PIXELS_KEY, value=str(pixels))
-    onnx.save(graph, partial := file.with_suffix(".partial"), "protobuf")
-    partial.replace(file)
+    with draft_of(file) as draft:
+        onnx.save(graph, draft, "protobuf")
 
 
 def imagenet_encoder() -> Path:

@@ -17,6 +17,7 @@ from vision.actions.spec import STEP_S
 from vision.actions.tools import ToolEncoder
 from vision.actions.traces import Trace, read_trace, sights_of, with_joints
 from vision.cores import usable_cores
+from vision.drafts import draft_of
 from vision.errors import InputError
 from vision.training.budget import Budget
 
@@ -110,8 +111,8 @@ class Tracing:
         trace = Trace.of(sights, self._checksum)
         if strides == {1} and (file := self._cache_file(clip)):
             file.parent.mkdir(parents=True, exist_ok=True)
-            trace.save(partial := file.with_suffix(f".{threading.get_native_id()}.npz"))
-            partial.replace(file)
+            with draft_of(file) as draft:
+                trace.save(draft)
         return trace
 
 

@@ -12,7 +12,6 @@ from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import closing
 from pathlib import Path
 
-import cv2
 from pydantic import TypeAdapter
 
 from vision.edge.client import Rejected
@@ -21,6 +20,7 @@ from vision.edge.inspection_protocol import MODEL_ROLE, Capture, Record, Setting
 from vision.edge.inspection_spool import Parcel, Spool
 from vision.edge.work import Seen, Work
 from vision.errors import InputError
+from vision.images import png_bytes
 from vision.inspection.inspector import Inspector
 from vision.inspection.pictures import decode_picture, read_bytes
 from vision.inspection.results import Result, heat_png
@@ -209,10 +209,7 @@ class Station:
             if not seen:
                 raise InputError("The station's camera gave no picture.")
             image = seen.frame.render(seen.frame.size_wh)
-            outcome, data = (
-                self._inspector.inspect(image, self._settings.thresholds),
-                cv2.imencode(".png", image)[1].tobytes(),
-            )
+            outcome, data = self._inspector.inspect(image, self._settings.thresholds), png_bytes(image)
             if seen.status == "frozen":  # each new part looks like a moved or blocked camera, so those say nothing
                 outcome = outcome.model_copy(update={"verdict": "review", "reason": "frozen"})
         except InputError as error:

@@ -6,7 +6,6 @@ from collections import deque
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from vision.actions.announcer import Announcer
@@ -21,7 +20,7 @@ from vision.arrays import Floats, Image
 from vision.edge.workstation_link import event
 from vision.edge.workstation_protocol import Doubt, Event, Settings
 from vision.edge.workstation_protocol import View as Verdict
-from vision.images import resize
+from vision.images import jpeg_bytes, resize
 from vision.video.frames import Frame
 
 VIEW_OVER_FRAMES = 30
@@ -32,7 +31,7 @@ LEAST_DOUBT_S = 0.5
 
 def jpeg_of(image: Image) -> bytes:
     """As the protocol takes it."""
-    return base64.b64encode(cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes())
+    return base64.b64encode(jpeg_bytes(image, 85))
 
 
 class Actions:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Annotated, Literal, TypeAlias
 
-import cv2
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, SkipValidation
 
 from vision.arrays import Floats
+from vision.images import png_bytes
 
 GOOD = "good"  # the class of defect-free pictures
 ANOMALY = "anomaly"  # the label of a box round something that is neither good surface nor a known defect
@@ -51,4 +51,4 @@ def heat_png(heat: Floats, max_anomaly: float = 1.0) -> bytes:
     green = np.interp(share, [0.9, 1.4], [220, 0])
     alpha = np.interp(share, [0.75, 1.0, 1.5], [0, 120, 190])
     bgra = np.dstack([np.zeros_like(share), green, np.full_like(share, 255), alpha]).astype(np.uint8)
-    return cv2.imencode(".png", bgra)[1].tobytes()
+    return png_bytes(bgra)

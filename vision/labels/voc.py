@@ -11,7 +11,7 @@ from defusedxml import ElementTree
 
 from vision.arrays import Floats, Image
 from vision.errors import InputError
-from vision.images import find_files, picture_size, read_image
+from vision.images import find_files, picture_size, png_bytes, read_image
 from vision.labels.dataset import (
     Dataset,
     Files,
@@ -79,7 +79,7 @@ def voc_files(samples: Mapping[str, Sample], classes: Sequence[str]) -> Files:
         yield f"Annotations/{stem}.xml", _annotation(name, size_wh, sample, classes)
         if masked:
             mask = np.array(palette, np.uint8)[:, ::-1][class_mask(sample, size_wh)]
-            yield f"SegmentationClass/{stem}.png", cv2.imencode(".png", mask)[1].tobytes()
+            yield f"SegmentationClass/{stem}.png", png_bytes(mask)
 
 
 def _held_out(root: Path) -> set[str]:

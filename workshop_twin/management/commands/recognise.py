@@ -14,7 +14,7 @@ from vision.actions.segments import IDLE, Segment
 from vision.actions.spec import STEP_S, ActionSpec
 from vision.actions.traces import JOINTS_FPS
 from vision.cores import usable_cores
-from vision.errors import InputError
+from vision.errors import InputError, raise_first
 from vision.images import find_files
 from vision.progress import progress
 from vision.training.budget import Cancelled
@@ -62,10 +62,7 @@ class Command(TwinCommand):
                     for segment in segments
                     if segment.action != IDLE or (spec.idle_is_marked if idle is None else idle)
                 )
-        if len(errors) > 1:
-            raise InputError("%(first)s (and %(count)s more)", first=errors[0], count=len(errors) - 1)
-        if errors:
-            raise errors[0]
+        raise_first(errors)
 
 
 def cells(file: str, segment: Segment) -> list[object]:
