@@ -5,7 +5,6 @@
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -19,6 +18,7 @@ from scipy.ndimage import find_objects, label
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
+from benchmarks.data import DATA
 from simulator.hall import demo_plan, hung_camera, rectangle
 from simulator.observations import observe
 from simulator.sensor import Flaws
@@ -30,7 +30,6 @@ from twin.plan.workshop import Plan
 from twin.recordings import in_time_order, replay
 from vision.arrays import Flags, Floats
 
-DATA = Path(os.environ.get("TWIN_DATA") or Path(__file__).parents[2] / "shared" / "data")
 HELD_OUT_FRAME = 450  # the defaults were chosen on frames 0 to 399
 FIGURES = (
     "mota",

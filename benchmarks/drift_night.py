@@ -1,6 +1,5 @@
 """The steps of ``benchmarks.drift``. No frame that is scored here is in the library."""
 
-import os
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -10,6 +9,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.test import Client
 
+from benchmarks.data import DATA
 from hitl.people.models import PERSON, slot_of
 from hitl.review.models import Labelled
 from hitl.review.samples import Capture, set_labels, store
@@ -35,7 +35,7 @@ from vision.images import read_image
 from vision.labels.dataset import Sample
 from vision.labels.reader import read_labels
 
-DATA = Path(os.environ.get("TWIN_DATA", "../shared/data")) / "factory"
+FACTORY = DATA / "factory"
 EARLIER, CORRECTED = 0.6, 30
 MARCH, MAY = (datetime(2026, month, 2, 8, tzinfo=UTC) for month in (3, 5))
 APART = timedelta(minutes=1)  # the frames come in order, but with no times
@@ -43,7 +43,7 @@ API = "/api/v1/workshops/factory"
 
 
 def halves(month: str) -> tuple[list[Sample], list[Sample]]:
-    samples = sorted(read_labels(DATA / month).people().samples, key=lambda sample: sample.path.name)
+    samples = sorted(read_labels(FACTORY / month).people().samples, key=lambda sample: sample.path.name)
     return samples[: int(EARLIER * len(samples))], samples[int(EARLIER * len(samples)) :]
 
 

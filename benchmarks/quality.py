@@ -14,13 +14,13 @@ import threading
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import cv2
 import httpx
 import numpy as np
 from websockets.sync.client import connect
 
+from benchmarks.data import DATA
 from benchmarks.server import cpu_s, running
 from simulator.steel import random_part
 from vision.inspection.inspector import Inspector
@@ -33,7 +33,7 @@ CASES = "import django; django.setup(); from benchmarks import quality_cases; qu
 
 
 def pictures() -> list[bytes]:
-    found = sorted((Path(os.environ.get("TWIN_DATA", "../shared/data")) / "neu").rglob("*.jpg"))
+    found = sorted((DATA / "neu").rglob("*.jpg"))
     if found:
         return [path.read_bytes() for path in found[:: len(found) // PICTURES][:PICTURES]]
     print("The NEU pictures are missing, so these are simulated.")

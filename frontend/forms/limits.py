@@ -90,10 +90,6 @@ class DelaysForm(PlanForm):
 class ZoneForm(DelaysForm, LimitsForm):
     def __init__(self, data: Any = None, *, zone: Zone) -> None:
         super().__init__(data, value=zone)
-        self.zone = zone
-
-    def changed_zone(self) -> Zone:
-        return self.zone.model_copy(update=self.plan_fields())
 
 
 class OperationForm(LimitsForm):

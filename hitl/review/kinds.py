@@ -71,7 +71,6 @@ class Submission:
     sample: Sample  # as it is now
     actor: Actor
     choices: Mapping[str, str]
-    label_before: str
     shapes_before: Sequence[Shape]
 
 

@@ -110,11 +110,11 @@ def submit(item: Item, actor: Actor, answer: Answer) -> str:
     labels = checked_labels(item.slot, answer, (sample.width, sample.height))
     item.choices = checked_choices(kind.extras(item).choices, answer.choices)
     item.save(update_fields=["choices"])
-    before = sample.label, sample.shapes
+    before = sample.shapes
     set_labels(sample, Labelled.PERSON, actor_name(actor), labels.label, labels.shapes)
     close_items(Item.objects.filter(pk=item.pk), actor)
     item.refresh_from_db(fields=["closed", "closed_by"])
-    words = kind.on_submit(Submission(item, sample, actor, item.choices, *before)) if kind.on_submit else None
+    words = kind.on_submit(Submission(item, sample, actor, item.choices, before)) if kind.on_submit else None
     return str(words or "")
 
 

@@ -22,7 +22,6 @@ from vision.video.frames import Frame
 
 MODELS = Path(__file__).parent / "weights"
 ASSEMBLY_MODEL, SEWING_MODEL = MODELS / "assembly", MODELS / "sewing"
-TOOLS_MODEL = ASSEMBLY_MODEL  # it holds the encoder, which is all that a tool model is used for
 
 
 def frame_at(script: Script, moment: float, look: int = 0) -> Frame:

@@ -20,7 +20,7 @@ def stored():
 def test_a_decimal_reads_the_same_however_it_is_typed(plan, typed, meant):
     form = ZoneForm({"max_density": typed, "max_stay_min": typed, **DELAYS}, zone=plan.zones[0])
     assert form.is_valid()
-    assert (form.changed_zone().max_density, form.changed_zone().max_stay_s) == (meant, meant * 60)
+    assert (form.plan_fields()["max_density"], form.plan_fields()["max_stay_s"]) == (meant, meant * 60)
 
 
 @pytest.mark.parametrize(

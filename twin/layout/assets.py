@@ -9,7 +9,6 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from django.conf import settings
-from django.urls import reverse
 
 from twin.plan.workshop import Plan
 from vision.errors import InputError
@@ -59,10 +58,6 @@ def asset_folder(workshop: str) -> Path:
 def asset_path(workshop: str, name: str) -> Path | None:
     path = asset_folder(workshop) / name
     return path if ASSET_NAME.fullmatch(name) and path.is_file() else None
-
-
-def asset_url(workshop: str, name: str) -> str:
-    return reverse("api-asset", args=[workshop, name])
 
 
 def assets_of(plan: Plan) -> list[str]:

@@ -1,17 +1,14 @@
 """Whether a camera's view is fit for reading joints."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
-from vision.actions.sight import WHOLE, Eyes, Region, Sight, View
+from vision.actions.sight import Sight
 from vision.actions.skeleton import ELBOWS, HIPS, NECK, NOSE, SHOULDERS, WRISTS, body_size, seen_places
-from vision.arrays import Image
 from vision.edge.workstation_protocol import View as Verdict
 from vision.errors import InputError
-from vision.images import resize
-from vision.video.frames import Frame
 
 FAR_BELOW_PX = 40  # the shoulders' width, as analysed; a tool in the hand is then under ten pixels long
 FAR_BELOW_SHARE = 0.07  # the same, of the view's height
@@ -49,15 +46,3 @@ def usual(verdicts: Iterable[Verdict]) -> Verdict:
     counts = Counter(verdicts)
     absent = counts.pop("nobody", 0)
     return counts.most_common(1)[0][0] if counts.total() > PRESENT_SHARE * (counts.total() + absent) else "nobody"
-
-
-def check_view(images: Sequence[Image], region: Region = WHOLE) -> Verdict:
-    eyes = Eyes()
-
-    def judged(image: Image) -> Verdict:
-        frame = Frame(0.0, (image.shape[1], image.shape[0]), lambda size_wh: resize(image, size_wh))
-        view = View.of(frame, region)
-        eyes.pose.forget()
-        return judge_sight(eyes.see(frame, view), len(view.image))
-
-    return usual(map(judged, images))

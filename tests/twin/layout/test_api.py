@@ -3,12 +3,13 @@ import time
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.urls import reverse
 from rest_framework.test import APIClient
 
 from tests.workshops import hall_document
 from twin.accounts.models import Token
 from twin.accounts.tokens import revoke_token, set_built_in_token
-from twin.layout.assets import asset_url, store_asset
+from twin.layout.assets import store_asset
 from twin.layout.plans import set_source
 
 HALL = "/api/v1/workshops/hall/"
@@ -63,7 +64,7 @@ def test_the_plan_can_be_read_as_it_was(workshop, api_as):
 
 
 def test_an_asset_is_served_as_what_it_is(workshop, api_as):
-    response = api_as("viewer").get(asset_url("hall", store_asset("hall", b"\x89PNG\r\n...")))
+    response = api_as("viewer").get(reverse("api-asset", args=["hall", store_asset("hall", b"\x89PNG\r\n...")]))
     assert (response["Content-Type"], response.getvalue()) == ("image/png", b"\x89PNG\r\n...")
     assert api_as("viewer").get(f"{HALL}assets/../").status_code == 404
 

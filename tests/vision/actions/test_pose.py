@@ -7,11 +7,13 @@ from simulator.benches.pictures import draw
 from simulator.benches.scripts import ASSEMBLY, Script
 from simulator.benches.worker import posture_at
 from vision.actions.pose import PoseTracker
-from vision.actions.sight import Sight
+from vision.actions.sight import WHOLE, Eyes, Sight, View
 from vision.actions.skeleton import NECK, WRISTS
-from vision.actions.views import check_view, judge_sight
+from vision.actions.views import judge_sight
 from vision.downloads.pose import BODY, FOLDER_VARIABLE, model_bytes
 from vision.errors import InputError
+from vision.images import resize
+from vision.video.frames import Frame
 
 SCRIPT = Script.parse("simulator:assembly-bench/take-part")
 UPPER_BODY = [*range(8), *range(14, 18)]
@@ -28,6 +30,12 @@ def blazepose():
 def shot(time):
     posture = posture_at(SCRIPT, time)
     return draw(ASSEMBLY, posture)[0], posture.xy
+
+
+def view_of(image):
+    frame = Frame(0.0, image.shape[1::-1], lambda size_wh: resize(image, size_wh))
+    view = View.of(frame, WHOLE)
+    return judge_sight(Eyes().see(frame, view), len(view.image))
 
 
 def test_joints_come_in_openpose_order_and_follow_a_picture_that_turns(blazepose):
@@ -55,9 +63,9 @@ def test_hand_joints_are_placed_at_their_own_wrists(blazepose):
 
 def test_the_view_check_tells_a_good_view_from_a_far_one_and_an_empty_one(blazepose):
     image, _ = shot(1)
-    assert check_view([image]) == "good"
-    assert check_view([cv2.resize(image, None, fx=0.33, fy=0.33, interpolation=cv2.INTER_AREA)]) == "far"
-    assert check_view([backdrop(ASSEMBLY)]) == "nobody"
+    assert view_of(image) == "good"
+    assert view_of(cv2.resize(image, None, fx=0.33, fy=0.33, interpolation=cv2.INTER_AREA)) == "far"
+    assert view_of(backdrop(ASSEMBLY)) == "nobody"
 
 
 @pytest.mark.parametrize(

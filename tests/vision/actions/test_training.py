@@ -8,7 +8,7 @@ import pytest
 import torch
 from django.core.management import CommandError, call_command
 
-from simulator.benches.films import TOOLS_MODEL, film
+from simulator.benches.films import ASSEMBLY_MODEL, film
 from simulator.benches.lessons import write_pictures
 from simulator.benches.scripts import ASSEMBLY
 from vision.actions.clips import Clip
@@ -48,7 +48,7 @@ def taught(tmp_path_factory):
     folder = tmp_path_factory.mktemp("taught")
     apart = replace(filmed(folder / "b.mp4", IN_ORDER, 6, look=1), held_out=True, name="Tuesday")
     clips = [filmed(folder / "a.mp4", IN_ORDER, 18), apart]
-    recipe = Recipe(encoder=TOOLS_MODEL, cache=folder / "cache", steps=50)
+    recipe = Recipe(encoder=ASSEMBLY_MODEL, cache=folder / "cache", steps=50)
     return folder, apart, train_actions(clips, folder / "model", Budget(3600), recipe)
 
 
@@ -87,7 +87,7 @@ def test_streaming_on_onnx_gives_what_torch_gives_for_the_whole_sequence(tmp_pat
 
 def test_a_cached_clip_is_not_read_again_and_short_time_thins_the_frames(taught, tmp_path):
     clip = Clip(taught[0] / "a.mp4", ())
-    again = Tracing(TOOLS_MODEL / ENCODER_FILE, hands=False, cache=taught[0] / "cache")
+    again = Tracing(ASSEMBLY_MODEL / ENCODER_FILE, hands=False, cache=taught[0] / "cache")
     assert (len(again.run([clip], Budget(3600))[clip]), again.frames) == (180, 0)
     hurried = Tracing(None, hands=False, cache=tmp_path)
     traces = hurried.run([clip], Budget(3600, clock=lambda: hurried.frames), seconds=90)

@@ -5,8 +5,6 @@ import numpy as np
 
 from vision.arrays import Floats, Image
 
-VISIBLE_LEVELS = 0.05  # a change smaller than this share of the brightness is no flaw
-
 
 def with_flaws(image: Image, random: np.random.Generator, count: int = 3) -> tuple[Image, Floats]:
     """The picture, and a mask from 0 to 1 of where it was spoiled."""
