@@ -8,7 +8,7 @@ import pytest
 
 from twin.layout.installation import claim_media
 from twin.layout.models import Workshop
-from twin.layout.plans import create_workshop
+from twin.layout.plans import create_workshop, edit_plan
 from twin.live.cameras import receive
 from twin.live.running import RunningWorkshop
 from twin.live.snapshots import keep_snapshot
@@ -108,3 +108,11 @@ def live(workshop):
     engine = SteppedEngine(workshop)
     yield engine
     engine.running.close()
+
+
+def set_source(workshop, camera, source):
+    def change(plan):
+        cameras = [each.model_copy(update={"source": source}) if each.slug == camera else each for each in plan.cameras]
+        return plan.model_copy(update={"cameras": tuple(cameras)})
+
+    edit_plan(workshop, change, None)

@@ -6,10 +6,10 @@ import pytest
 from django.template.loader import render_to_string
 
 from frontend import navigation
-from tests.workshops import hall_document
+from tests.workshops import hall_document, set_source
 from twin.accounts.roles import PEOPLE
 from twin.alarms.wording import duration
-from twin.layout.plans import create_workshop, set_source
+from twin.layout.plans import create_workshop
 from twin.plan.files import parse_plan
 
 ENTRIES = (
@@ -52,7 +52,7 @@ def test_a_simulation_and_a_recording_are_marked_on_the_map_and_the_wall(client_
     create_workshop(parse_plan(hall_document(slug="pretend", simulated=True)), None)
     client = client_as("viewer")
     assert not re.search("Simulated|Recording", client.get("/workshops/hall/").text)
-    set_source(workshop, "ceiling", str(tmp_path / "yesterday.mp4"), None)
+    set_source(workshop, "ceiling", str(tmp_path / "yesterday.mp4"))
     for page in ("", "wall/"):
         assert "Recording" in client.get(f"/workshops/hall/{page}").text
         assert "Simulated" in client.get(f"/workshops/pretend/{page}").text

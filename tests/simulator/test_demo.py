@@ -8,10 +8,11 @@ from simulator.demo import install_demo
 from simulator.feeds import Stage
 from simulator.observations import observe
 from tests.waiting import wait_for
+from tests.workshops import set_source
 from twin.engine import Engine
 from twin.history.models import Hour
 from twin.history.store import read_chunks
-from twin.layout.plans import create_workshop, set_source
+from twin.layout.plans import create_workshop
 from twin.workstations.models import Cycle
 from vision.errors import InputError
 
@@ -34,7 +35,7 @@ def test_the_demo_comes_with_a_week_whose_alarms_match_its_counts_and_is_install
     outcomes = Counter(Cycle.objects.filter(bench__slug="assembly-station-2").values_list("outcome", flat=True))
     assert outcomes["complete"] > 5 * outcomes["deviated"] > 0
 
-    set_source(workshop, "roof-a1", "", "admin")
+    set_source(workshop, "roof-a1", "")
     assert install_demo() == workshop
     assert workshop.alarms.count() == len(alarms)
     assert workshop.camera_links.get(slug="roof-a1").source == ""

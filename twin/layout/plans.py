@@ -65,18 +65,6 @@ def edit_plan(workshop: Workshop, change: Callable[[Plan], Plan], actor: Actor) 
     return workshop.plan
 
 
-def set_source(workshop: Workshop, camera: str, source: str, actor: Actor) -> None:
-    """Say where a camera's video comes from; "" leaves it to an outside detector."""
-
-    def change(plan: Plan) -> Plan:
-        if plan.camera(camera) is None:
-            raise InputError("There is no camera “%(camera)s”.", camera=camera)
-        cameras = [each.model_copy(update={"source": source}) if each.slug == camera else each for each in plan.cameras]
-        return plan.model_copy(update={"cameras": tuple(cameras)})
-
-    edit_plan(workshop, change, actor)
-
-
 @transaction.atomic
 def delete_workshop(workshop: Workshop, actor: Actor) -> None:
     """Remove a workshop with its history and alarms. The audit log stays."""

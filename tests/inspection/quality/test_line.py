@@ -18,9 +18,9 @@ from simulator.steel_feed import SOURCE
 from tests.edges import running_edge
 from tests.inspections import SCRATCH, SMALL, inspection_plan, outcome, png, recorded, result, steel_png, upload
 from tests.waiting import wait_for
+from tests.workshops import set_source
 from twin.accounts.models import Token
 from twin.accounts.tokens import create_token
-from twin.layout.plans import set_source
 from vision.edge.inspection_protocol import Capture as Asked
 from vision.edge.inspection_protocol import Record as Sent
 from vision.errors import InputError
@@ -139,7 +139,7 @@ def test_a_real_edge_judges_a_folder_and_answers_a_request_for_a_picture(
     folder.mkdir(parents=True)
     (folder / "p1.png").write_bytes(steel_png(1, SCRATCH))
     (folder / "torn.png").write_bytes(b"torn")
-    set_source(workshop, "lens", SOURCE, None)
+    set_source(workshop, "lens", SOURCE)
     station = set_up_station(workshop, "gate", None, camera="lens", folder=str(folder.parent))
     with running_edge(site.url, tmp_path / "edge"):
         wait_for(Record.objects.exists, "the folder's record")

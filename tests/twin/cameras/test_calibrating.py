@@ -10,13 +10,12 @@ from PIL import Image
 from benchmarks.calibration import TARGET_M, trials
 from simulator.hall import demo_plan
 from tests.twin.cameras.conftest import HALL
-from tests.workshops import IN_PRESS, observations_of
+from tests.workshops import IN_PRESS, observations_of, set_source
 from twin.accounts.roles import Role
 from twin.accounts.tokens import create_token
 from twin.cameras.models import Still
 from twin.cameras.overlay import overlay
 from twin.cameras.stills import MOST_DRAFTS, adopt_references
-from twin.layout.plans import set_source
 from twin.live.cameras import Picture, keep_picture, receive
 from vision.camera import CameraModel
 
@@ -123,7 +122,7 @@ def test_a_still_of_a_video_has_the_videos_own_size(safety, upload, clip):
 
 
 def test_an_imported_camera_adopts_its_first_good_picture_and_no_later_one(workshop):
-    set_source(workshop, "ceiling", "rtsp://cam.test/main", None)
+    set_source(workshop, "ceiling", "rtsp://cam.test/main")
     for grey, status in ((5, "dark"), (100, "ok"), (200, "ok")):
         edge_sends(jpeg(grey=grey), status)
         adopt_references()

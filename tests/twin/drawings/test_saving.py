@@ -1,8 +1,7 @@
 import pytest
 
 from tests.twin.drawings.files import box
-from tests.workshops import hall_document
-from twin.layout.plans import set_source
+from tests.workshops import hall_document, set_source
 from twin.plan.files import parse_plan
 
 NORTH, SOUTH = {"start": [0, 8], "end": [12, 8]}, {"start": [0, 0], "end": [12, 0]}
@@ -35,7 +34,7 @@ def save(api_as, workshop):
 def test_a_stale_editor_keeps_the_limits_and_cameras_changed_since(save, workshop):
     opened = workshop.plan.model_dump(mode="json")["zones"]
     save(zones=[PRESS | {"max_people": 1, "no_lone_working": True}, STORE])
-    set_source(workshop, "ceiling", "rtsp://127.0.0.1/ceiling", None)
+    set_source(workshop, "ceiling", "rtsp://127.0.0.1/ceiling")
     save(zones=[opened[0] | {"polygon": box(1, 1, 6, 6)}, opened[1]])
     press = workshop.plan.zone("press")
     assert (press.polygon[2], press.max_people, press.no_lone_working) == ((6, 6), 1, True)

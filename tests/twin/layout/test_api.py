@@ -6,11 +6,10 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 from rest_framework.test import APIClient
 
-from tests.workshops import hall_document
+from tests.workshops import hall_document, set_source
 from twin.accounts.models import Token
 from twin.accounts.tokens import revoke_token, set_built_in_token
 from twin.layout.assets import store_asset
-from twin.layout.plans import set_source
 
 HALL = "/api/v1/workshops/hall/"
 DOCK = {"slug": "dock", "name": "Dock", "polygon": [[1, 6], [4, 6], [4, 7]], "max_people": 1}
@@ -73,7 +72,7 @@ def test_each_camera_is_watched_by_one_edge(workshop, api_as):
     def watched(api):
         return [camera["source"] for camera in api.get("/api/v1/edge/cameras/").json()]
 
-    set_source(workshop, "ceiling", SOURCE, None)
+    set_source(workshop, "ceiling", SOURCE)
     set_built_in_token("built-in")
     assert (watched(holding("built-in")), watched(api_as("edge")), watched(api_as("admin"))) == ([SOURCE], [], [])
 

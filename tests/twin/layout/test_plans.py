@@ -2,9 +2,9 @@ import time
 
 import pytest
 
-from tests.workshops import hall_document
+from tests.workshops import hall_document, set_source
 from twin.accounts.models import AuditEntry
-from twin.layout.plans import create_workshop, edit_plan, plan_at, set_source
+from twin.layout.plans import create_workshop, edit_plan, plan_at
 from twin.plan.files import parse_plan
 from vision.errors import InputError
 
@@ -40,7 +40,7 @@ def test_a_bad_edit_is_refused_whole(workshop):
 
 
 def test_a_password_is_in_neither_the_plan_nor_the_audit_log(workshop):
-    set_source(workshop, "ceiling", "rtsp://admin:hunter2@camera.invalid/1", None)
+    set_source(workshop, "ceiling", "rtsp://admin:hunter2@camera.invalid/1")
     assert "hunter2" in workshop.camera_links.get().source
     assert "hunter2" not in str([*workshop.versions.values(), *AuditEntry.objects.values()])
 

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from tests.workshops import hall_document
+from tests.workshops import hall_document, set_source
 from twin.accounts.models import AuditEntry
-from twin.layout.plans import edit_plan, set_source
+from twin.layout.plans import edit_plan
 from twin.plan.files import parse_plan
 from twin.walktests.listener import WalkTestListener, clerk
 
@@ -53,7 +53,7 @@ class Walker:
 @pytest.fixture
 def walker(api_as, live, workshop, monkeypatch):
     monkeypatch.setattr("twin.walktests.api.time", SimpleNamespace(time=lambda: live.now))
-    set_source(workshop, "ceiling", SOURCE, None)
+    set_source(workshop, "ceiling", SOURCE)
     return Walker(api_as("safety"), live)
 
 
