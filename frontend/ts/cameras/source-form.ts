@@ -3,9 +3,9 @@
 import { api, errorText, workshopApi } from "../shared/api";
 import { el, fill, find } from "../shared/dom";
 import { gettext } from "../shared/i18n";
+import { notice } from "../shared/notices";
 import { toSend } from "../shared/numbers";
 import type { Point } from "../shared/types";
-import { notice } from "./notices";
 import { uploadVideo } from "./upload";
 
 interface Tested {

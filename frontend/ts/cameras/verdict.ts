@@ -2,9 +2,9 @@
 
 import { el, fill, icon } from "../shared/dom";
 import { gettext } from "../shared/i18n";
+import { notice, stat } from "../shared/notices";
 import type { Point } from "../shared/types";
 import type { Areas } from "./areas";
-import { notice, stat } from "./notices";
 import type { Pairs } from "./pairs";
 
 export interface Assessment {

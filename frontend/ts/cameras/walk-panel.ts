@@ -2,8 +2,8 @@
 
 import { badge, el, fill, find, icon } from "../shared/dom";
 import { gettext, ngettext } from "../shared/i18n";
+import { notice } from "../shared/notices";
 import { formatDateTime } from "../shared/time";
-import { notice } from "./notices";
 import type { Pose, Step } from "./walk-map";
 
 export interface WalkState {

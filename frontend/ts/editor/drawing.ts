@@ -47,7 +47,7 @@ export function items(drawing: Drawing, part: Part): Item[] {
   return isList(part) ? drawing[part] : [drawing[part]].filter((item) => item !== null);
 }
 
-export function withItems(drawing: Drawing, part: Part, list: Item[]): Drawing {
+function withItems(drawing: Drawing, part: Part, list: Item[]): Drawing {
   if (part === "floor") return { ...drawing, floor: list[0]?.polygon ?? drawing.floor };
   return { ...drawing, [part]: isList(part) ? list : (list[0] ?? null) };
 }

@@ -1,6 +1,6 @@
 /** What lies under the pointer, and where a point snaps to. */
 
-import { area, type Bounds, distance, edges, inside, nearestOnSegment } from "../shared/geometry";
+import { area, type Bounds, clamp, distance, edges, inside, nearestOnSegment } from "../shared/geometry";
 import type { Point, Segment } from "../shared/types";
 import {
   type Drawing,
@@ -96,7 +96,7 @@ export function snap(point: Point, { drawing, scale, reach, neighbours = [], mov
 /** Slides along one axis only, which keeps the other coordinate round, or in line with its neighbour. */
 function ontoEdge(point: Point, { start, end }: Segment): Point {
   const kept = Math.abs(end[0] - start[0]) > Math.abs(end[1] - start[1]) ? 0 : 1;
-  const share = Math.min(1, Math.max(0, (point[kept] - start[kept]) / (end[kept] - start[kept] || 1)));
+  const share = clamp((point[kept] - start[kept]) / (end[kept] - start[kept] || 1), 0, 1);
   return [start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share];
 }
 

@@ -5,7 +5,7 @@ import type { Heat } from "../shared/heat";
 import type { Person, Point } from "../shared/types";
 
 /** Shown hottest: about five people within a couple of paces of each other. */
-export const HOTTEST_PER_M2 = 0.4;
+const HOTTEST_PER_M2 = 0.4;
 const SPREAD_M = 1.2;
 const MOST_CELLS = 240;
 

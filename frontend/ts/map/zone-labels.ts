@@ -1,7 +1,7 @@
 /** Each zone's label. It stands just outside the zone, on the side away from the floor's middle, to cover few people. */
 
 import { el, icon } from "../shared/dom";
-import { between, bounds, crossings, labelPoint } from "../shared/geometry";
+import { between, bounds, clamp, crossings, labelPoint } from "../shared/geometry";
 import { gettext } from "../shared/i18n";
 import type { Point, Zone, ZoneStatus } from "../shared/types";
 import { update } from "./rows";
@@ -33,7 +33,6 @@ export type Box = [left: number, top: number, right: number, bottom: number];
 
 const overlap = (a: Box, b: Box) =>
   a[0] < b[2] + GAP_PX && b[0] < a[2] + GAP_PX && a[1] < b[3] + GAP_PX && b[1] < a[3] + GAP_PX;
-const clamp = (value: number, low: number, high: number) => Math.max(low, Math.min(high, value));
 
 export function zoneCount(status: ZoneStatus): HTMLElement {
   const limit = status.limit === null ? null : el("small", {}, `/${status.limit}`);

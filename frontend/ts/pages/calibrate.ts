@@ -1,9 +1,9 @@
 import { Calibrator, type Still, type Stored } from "../cameras/calibrator";
-import { notice } from "../cameras/notices";
 import { gatherBoxes } from "../cameras/onlooker";
 import { api, errorText, loadPlan, workshopApi } from "../shared/api";
 import { el, fill, find, toast } from "../shared/dom";
 import { gettext } from "../shared/i18n";
+import { notice } from "../shared/notices";
 
 const save = find("#save", HTMLButtonElement);
 const pictureState = find("#picture-state", HTMLElement);

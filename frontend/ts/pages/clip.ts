@@ -1,7 +1,7 @@
-import { notice } from "../cameras/notices";
 import { api, errorText, workshopApi } from "../shared/api";
 import { el, find, readJson, toast } from "../shared/dom";
 import { gettext } from "../shared/i18n";
+import { notice } from "../shared/notices";
 import { ClipEditor } from "../teaching/editor";
 import type { Mark } from "../teaching/marks";
 import type { Region } from "../workstations/facts";

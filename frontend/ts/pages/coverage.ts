@@ -1,9 +1,9 @@
 import { type Areas, fillAreas, hatchAreas } from "../cameras/areas";
-import { notice } from "../cameras/notices";
 import { api, errorText, loadPlan, workshopApi } from "../shared/api";
 import { badge, fill, find } from "../shared/dom";
 import { bounds, labelPoint } from "../shared/geometry";
 import { gettext } from "../shared/i18n";
+import { notice } from "../shared/notices";
 import { PlanPainter, paintLabel, paintShape } from "../shared/painter";
 import { colour } from "../shared/theme";
 import type { PlanDocument, Point } from "../shared/types";

@@ -1,12 +1,13 @@
 /** The operator's panel. */
 
 import { Bed } from "../rigs/bed";
-import { notice, report } from "../rigs/report";
+import { report } from "../rigs/report";
 import { Session } from "../rigs/session";
 import type { Path, Progress, RigState, Scan } from "../rigs/types";
 import { api, errorText, request } from "../shared/api";
 import { badge, type Child, fill, find, toast } from "../shared/dom";
 import { gettext } from "../shared/i18n";
+import { notice } from "../shared/notices";
 import { watchPicture } from "../shared/pictures";
 
 const bed = new Bed(find("#bed", HTMLCanvasElement));

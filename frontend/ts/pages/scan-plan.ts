@@ -1,11 +1,11 @@
 /** Draws a scan plan's path as its form is filled in. */
 
 import { Bed } from "../rigs/bed";
-import { notice } from "../rigs/report";
 import type { Path } from "../rigs/types";
 import { api, errorText } from "../shared/api";
 import { el, fill, find } from "../shared/dom";
 import { gettext } from "../shared/i18n";
+import { notice } from "../shared/notices";
 import { formatDuration } from "../shared/time";
 
 const PAUSE_MS = 200;

@@ -2,8 +2,9 @@
 
 import { kindWord } from "../alarms/words";
 import { errorText, request } from "../shared/api";
-import { type Child, el, fill, find, icon } from "../shared/dom";
+import { type Child, el, fill, find } from "../shared/dom";
 import { gettext, language, ngettext } from "../shared/i18n";
+import { notice } from "../shared/notices";
 import { formatDateTime, formatDuration } from "../shared/time";
 
 interface Outcome {
@@ -26,8 +27,6 @@ const form = find("#limits-form", HTMLFormElement);
 const weekday = new Intl.DateTimeFormat(language, { weekday: "short", timeZone: "UTC" });
 let running: AbortController | null = null;
 let typing = 0;
-
-const notice = (tone: string, text: string) => el("div", { class: `notice ${tone}` }, icon(tone), el("div", {}, text));
 
 function stat(label: string, alarms: number, breach_s: number): HTMLElement {
   const count = el("strong", {}, ngettext("%(count)s alarm", "%(count)s alarms", alarms));

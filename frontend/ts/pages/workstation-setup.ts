@@ -1,7 +1,8 @@
-import { notice } from "../cameras/notices";
 import { update } from "../map/rows";
 import { el, find } from "../shared/dom";
+import { clamp } from "../shared/geometry";
 import { gettext } from "../shared/i18n";
+import { notice } from "../shared/notices";
 import { typed } from "../shared/numbers";
 import type { Region } from "../workstations/facts";
 import { watchStatuses } from "../workstations/statuses";
@@ -28,7 +29,7 @@ function setRegion(shares: Region): void {
 function placeOf(event: PointerEvent): number[] {
   const { left, top, width, height } = frame.getBoundingClientRect();
   const shares = [(event.clientX - left) / width, (event.clientY - top) / height];
-  return shares.map((share) => Math.min(1, Math.max(0, share)));
+  return shares.map((share) => clamp(share, 0, 1));
 }
 
 frame.onpointerdown = (pressed) => {

@@ -1,7 +1,7 @@
-import { notice } from "../cameras/notices";
 import { update } from "../map/rows";
 import { api, errorText } from "../shared/api";
 import { fill, find } from "../shared/dom";
+import { notice } from "../shared/notices";
 import { facts, stationApi } from "../workstations/facts";
 import { watchStatuses } from "../workstations/statuses";
 import { showSteps } from "../workstations/steps";

@@ -4,7 +4,7 @@ import uPlot from "uplot";
 import { axis, paint } from "../reports/charts";
 import { gettext, language } from "../shared/i18n";
 import { onThemeChange } from "../shared/theme";
-import { formatDate, formatDateTime, timeZone } from "../shared/time";
+import { dayFormat, formatDate, formatDateTime, hourFormat, timeZone } from "../shared/time";
 
 interface Group {
   start: number;
@@ -26,14 +26,7 @@ export interface Figures {
 }
 
 const percentFormat = new Intl.NumberFormat(language, { style: "percent", maximumFractionDigits: 1 });
-const dayFormat = new Intl.DateTimeFormat(language, { month: "short", day: "numeric", timeZone });
 const isoDay = new Intl.DateTimeFormat("sv", { dateStyle: "short", timeZone }); // Swedish writes 2026-03-01
-const hourFormat = new Intl.DateTimeFormat(language, {
-  hour: "2-digit",
-  minute: "2-digit",
-  hourCycle: "h23",
-  timeZone,
-});
 
 export const percent = (share: number | null): string => (share === null ? "–" : percentFormat.format(share));
 export const shareAxis = (more: uPlot.Axis = {}) => axis({ values: (_, ticks) => ticks.map(percent), ...more });

@@ -2,6 +2,7 @@
 
 import type { TwinMap } from "../map/twin-map";
 import { errorText, loadPlan } from "../shared/api";
+import { clamp } from "../shared/geometry";
 import { gettext } from "../shared/i18n";
 import type { PlanDocument } from "../shared/types";
 import { Reel, SETTLE_S } from "./reel";
@@ -37,7 +38,7 @@ export class Player {
   }
 
   seek(time: number): void {
-    this.time = Math.max(0, Math.min(Math.floor(time), this.end));
+    this.time = clamp(Math.floor(time), 0, this.end);
     this.sought = true;
     this.changed();
     void this.show();

@@ -1,9 +1,9 @@
 /** Paints the timeline: people on site, gaps, alarms, locks, and the moment shown. */
 
 import { hatchTile } from "../map/hatch";
-import { language } from "../shared/i18n";
+import { clamp } from "../shared/geometry";
 import { colour } from "../shared/theme";
-import { timeZone } from "../shared/time";
+import { dayFormat, hourFormat } from "../shared/time";
 import { freshContext } from "../shared/viewport";
 import { offsetAt } from "./clock";
 import type { Happenings, Overview, Span } from "./overview";
@@ -14,13 +14,6 @@ export const MARKS_PX = 16;
 const AXIS_PX = 18;
 const LABEL_PX = 70;
 const TICKS_S = [60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200, 86_400, 172_800];
-const hourFormat = new Intl.DateTimeFormat(language, {
-  hour: "2-digit",
-  minute: "2-digit",
-  hourCycle: "h23",
-  timeZone,
-});
-const dayFormat = new Intl.DateTimeFormat(language, { month: "short", day: "numeric", timeZone });
 
 export class Strip {
   constructor(
@@ -33,7 +26,7 @@ export class Strip {
   }
 
   timeAt(x: number): number {
-    const share = Math.max(0, Math.min(x / this.canvas.clientWidth, 1));
+    const share = clamp(x / this.canvas.clientWidth, 0, 1);
     return this.overview.start + Math.min(share * this.overview.length_s, this.overview.length_s - 1);
   }
 

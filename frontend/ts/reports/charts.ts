@@ -4,7 +4,7 @@ import uPlot from "uplot";
 import { hatchTile } from "../map/hatch";
 import { gettext, language } from "../shared/i18n";
 import { colour, onThemeChange } from "../shared/theme";
-import { formatDuration, timeZone } from "../shared/time";
+import { dayFormat, formatDuration, hourFormat, timeZone } from "../shared/time";
 
 export interface Series {
   step_s: number;
@@ -25,7 +25,6 @@ const DURATIONS_S = [1, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_
 const format = (options: Intl.DateTimeFormatOptions) => new Intl.DateTimeFormat(language, { ...options, timeZone });
 const clock = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
 const day = { month: "short", day: "numeric" } as const;
-const [clockFormat, dayFormat] = [format(clock), format(day)];
 
 export const paint = (token: string, alpha?: number) => () => colour(token, alpha);
 const plain = (_: uPlot, value: number | null) => (value === null ? "–" : value.toLocaleString(language));
@@ -75,7 +74,7 @@ function chart(
   const middles = edges.slice(1).map((end, index) => (edges[index] + end) / 2);
   const stepFormat = format(step_s < DAY_S ? { weekday: "short", ...day, ...clock } : { weekday: "short", ...day });
   const tick = (time: number) =>
-    (clockFormat.format(time * 1000) === "00:00" ? dayFormat : clockFormat).format(time * 1000);
+    (hourFormat.format(time * 1000) === "00:00" ? dayFormat : hourFormat).format(time * 1000);
   const plot = new uPlot(
     {
       width: box.clientWidth,

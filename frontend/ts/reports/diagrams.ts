@@ -2,7 +2,7 @@
 
 import { api, errorText, loadPlan, workshopApi } from "../shared/api";
 import { el, fill, find } from "../shared/dom";
-import { bounds, labelPoint } from "../shared/geometry";
+import { bounds, clamp, labelPoint } from "../shared/geometry";
 import { type Heat, heatPicture, paintHeat } from "../shared/heat";
 import { gettext, language } from "../shared/i18n";
 import { PlanPainter, paintLabel, paintShape } from "../shared/painter";
@@ -39,7 +39,7 @@ async function diagram<T>(card: HTMLElement, layerOf: (data: T) => Layer): Promi
     const layer = layerOf(data);
     const floor = bounds([...plan.floor, ...plan.zones.flatMap((zone) => zone.polygon)]);
     const shape = (floor.max[0] - floor.min[0]) / (floor.max[1] - floor.min[1]);
-    (canvas.parentElement as HTMLElement).style.aspectRatio = String(Math.min(Math.max(shape, 1.3), 3));
+    (canvas.parentElement as HTMLElement).style.aspectRatio = String(clamp(shape, 1.3, 3));
     // The wheel scrolls the page, as elsewhere on it; with Ctrl, or as a pinch, it zooms.
     card.addEventListener("wheel", (event) => event.ctrlKey || event.stopPropagation(), { capture: true });
     const view = new Viewport(canvas, {
@@ -115,7 +115,7 @@ export function showPaths(card: HTMLElement): Promise<void> {
     };
     return {
       paint(ctx, view) {
-        ctx.strokeStyle = colour("accent", Math.min(0.8, Math.max(0.1, 12 / Math.sqrt(walked_m))));
+        ctx.strokeStyle = colour("accent", clamp(12 / Math.sqrt(walked_m), 0.1, 0.8));
         ctx.lineWidth = 1.25;
         ctx.lineJoin = "round";
         for (const path of paths) {

@@ -1,6 +1,7 @@
 /** The pictures of one item: its own, its neighbours in time, and its task's overlay. */
 
 import { el, fill } from "../shared/dom";
+import { clamp } from "../shared/geometry";
 import { gettext, language } from "../shared/i18n";
 import type { Item } from "./types";
 
@@ -55,7 +56,7 @@ export class Frames {
   }
 
   step(by: number): void {
-    this.show(Math.min(Math.max(this.at + by, 0), this.all.length - 1));
+    this.show(clamp(this.at + by, 0, this.all.length - 1));
   }
 
   comeBack(): void {

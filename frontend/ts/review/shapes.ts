@@ -1,6 +1,6 @@
 /** Moving, resizing and picking boxes and polygons. None of this lets a shape leave its picture or lose its area. */
 
-import { between, bounds, distance, edges, inside } from "../shared/geometry";
+import { between, bounds, clamp, distance, edges, inside } from "../shared/geometry";
 import type { Point } from "../shared/types";
 import type { Box, Shape } from "./types";
 
@@ -17,11 +17,9 @@ const BOX_GRIPS = [
 ] as const;
 const LEAST_PX = 1;
 
-const clamp = (value: number, least: number, most: number) => Math.min(Math.max(value, least), most);
-
 export const within = ([x, y]: Point, size: Point): Point => [clamp(x, 0, size[0]), clamp(y, 0, size[1])];
 
-export const boxArea = ({ box }: Shape): number => (box[2] - box[0]) * (box[3] - box[1]);
+const boxArea = ({ box }: Shape): number => (box[2] - box[0]) * (box[3] - box[1]);
 
 export const hasArea = ({ box }: Shape): boolean => box[2] - box[0] >= LEAST_PX && box[3] - box[1] >= LEAST_PX;
 

@@ -1,13 +1,11 @@
 /** A scan's progress, and then its verdict and defects. */
 
-import { badge, type Child, el, icon } from "../shared/dom";
+import { badge, type Child, el } from "../shared/dom";
 import { gettext } from "../shared/i18n";
+import { notice } from "../shared/notices";
 import type { Outcome, Scan } from "./types";
 
 const VERDICTS: Record<string, [string, string]> = { pass: ["ok", "ok"], fail: ["over", "error"] };
-
-export const notice = (tone: string, text: string): HTMLElement =>
-  el("div", { class: `notice ${tone}` }, icon("warning"), el("div", {}, text));
 
 export function report(scan: Scan): Child[] {
   const { outcome } = scan;

@@ -21,6 +21,9 @@ export function bounds(points: Iterable<Point>): Bounds {
 
 export const distance = (a: Point, b: Point): number => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
+/** Where the bounds cross, the lower one holds. */
+export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
+
 export function between(a: Point, b: Point, share = 0.5): Point {
   return [a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share];
 }
@@ -73,7 +76,7 @@ function along([x, y]: Point, start: Point, end: Point): number {
 }
 
 export function nearestOnSegment(point: Point, start: Point, end: Point): Point {
-  return between(start, end, Math.min(1, Math.max(0, along(point, start, end))));
+  return between(start, end, clamp(along(point, start, end), 0, 1));
 }
 
 const DOOR_REACH_M = 0.25;
@@ -84,7 +87,7 @@ function opening(wall: Wall, door: Door): [number, number] | null {
   for (const end of [door.start, door.end]) {
     const share = along(end, wall.start, wall.end);
     if (distance(end, between(wall.start, wall.end, share)) > wall.thickness_m / 2 + DOOR_REACH_M) return null;
-    shares.push(Math.min(1, Math.max(0, share)));
+    shares.push(clamp(share, 0, 1));
   }
   return shares[0] === shares[1] ? null : [Math.min(...shares), Math.max(...shares)];
 }

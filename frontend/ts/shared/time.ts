@@ -10,6 +10,10 @@ const timeFormat = new Intl.DateTimeFormat(language, clock);
 const dateFormat = new Intl.DateTimeFormat(language, calendar);
 const dateTimeFormat = new Intl.DateTimeFormat(language, { ...calendar, ...clock });
 
+/** For the ticks of a time axis. They take milliseconds. */
+export const dayFormat = new Intl.DateTimeFormat(language, { ...calendar, year: undefined });
+export const hourFormat = new Intl.DateTimeFormat(language, { ...clock, second: undefined });
+
 export const formatTime = (unix: number): string => timeFormat.format(unix * 1000);
 export const formatDate = (unix: number): string => dateFormat.format(unix * 1000);
 export const formatDateTime = (unix: number): string => dateTimeFormat.format(unix * 1000);

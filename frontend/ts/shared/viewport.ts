@@ -1,6 +1,6 @@
 /** A canvas onto a plane, which pans and zooms by mouse, touch and keyboard. Drawing is in CSS pixels. */
 
-import { type Bounds, between, distance } from "./geometry";
+import { type Bounds, between, clamp, distance } from "./geometry";
 import { onThemeChange } from "./theme";
 import type { Point } from "./types";
 
@@ -121,7 +121,7 @@ export class Viewport {
 
   /** Zooms about a point of the canvas, by default its middle. */
   zoomBy(factor: number, about: Point = [this.width / 2, this.height / 2]): void {
-    const scale = Math.min(this.fitScale * 200, Math.max(this.fitScale / 20, this.scale * factor));
+    const scale = clamp(this.scale * factor, this.fitScale / 20, this.fitScale * 200);
     this.look(between(this.toWorld(about), this.centre, this.scale / scale), scale);
   }
 

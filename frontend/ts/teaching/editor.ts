@@ -1,9 +1,10 @@
 /** Marking what is done in a clip, by mouse, touch or keyboard. */
 
-import { notice } from "../cameras/notices";
 import { update } from "../map/rows";
 import { el, fill, find, icon } from "../shared/dom";
+import { clamp } from "../shared/geometry";
 import { gettext } from "../shared/i18n";
+import { notice } from "../shared/notices";
 import { typed } from "../shared/numbers";
 import { facts, tenths, tinted } from "../workstations/facts";
 import { secondsText } from "../workstations/timeline";
@@ -126,7 +127,7 @@ export class ClipEditor {
 
   private seek(time: number): void {
     this.video.pause();
-    this.video.currentTime = Math.min(this.marks.seconds, Math.max(0, time));
+    this.video.currentTime = clamp(time, 0, this.marks.seconds);
     this.showTime();
   }
 

@@ -1,10 +1,10 @@
 /** Recording and uploading clips, and taking pictures from them. The list of clips is the server's. */
 
-import { notice } from "../cameras/notices";
 import { uploadVideo } from "../cameras/upload";
 import { api, errorText, workshopApi } from "../shared/api";
 import { el, fill, find, toast } from "../shared/dom";
 import { gettext } from "../shared/i18n";
+import { notice } from "../shared/notices";
 import { stationApi } from "../workstations/facts";
 import { StationView } from "../workstations/view";
 

@@ -1,6 +1,7 @@
 /** A clip's marks: they never overlap, each change can be undone, and each is saved at once. */
 
 import { ApiError, api, errorText } from "../shared/api";
+import { clamp } from "../shared/geometry";
 
 export interface Mark {
   start: number;
@@ -8,11 +9,11 @@ export interface Mark {
   action: string;
 }
 
-export const SHORTEST_S = 0.1;
+const SHORTEST_S = 0.1;
 const RETRY_MS = 3000;
 
-export const rounded = (seconds: number): number => Math.round(100 * seconds) / 100;
-export const isLongEnough = ({ start, end }: Mark): boolean => rounded(end - start) >= SHORTEST_S;
+const rounded = (seconds: number): number => Math.round(100 * seconds) / 100;
+const isLongEnough = ({ start, end }: Mark): boolean => rounded(end - start) >= SHORTEST_S;
 
 /** The mark laid over the others, which give way to it. */
 function laidOver(marks: Mark[], mark: Mark): Mark[] {
@@ -60,7 +61,7 @@ export class Marks {
 
   /** Adds a mark, in place of another if one is given. One that is too short changes nothing. */
   put({ action, start, end }: Mark, instead?: Mark | null): void {
-    const [from, to] = [start, end].map((time) => rounded(Math.min(this.seconds, Math.max(0, time))));
+    const [from, to] = [start, end].map((time) => rounded(clamp(time, 0, this.seconds)));
     const mark = { action, start: from, end: to };
     if (!isLongEnough(mark)) return void this.changed();
     this.before.push(this.all);

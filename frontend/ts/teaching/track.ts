@@ -1,6 +1,7 @@
 /** The timeline under a clip: drag on its ruler to move through the clip, and on its lane to make and mend marks. */
 
 import { el, fill } from "../shared/dom";
+import { clamp } from "../shared/geometry";
 import { gettext } from "../shared/i18n";
 import { CLICK_PX } from "../shared/viewport";
 import { tenths, tinted } from "../workstations/facts";
@@ -47,7 +48,7 @@ export class Track {
   }
 
   zoomBy(factor: number): void {
-    this.pxPerS = Math.max(this.root.clientWidth / this.marks.seconds, Math.min(MOST_PX_PER_S, this.pxPerS * factor));
+    this.pxPerS = clamp(this.pxPerS * factor, this.root.clientWidth / this.marks.seconds, MOST_PX_PER_S);
     const widthPx = Math.floor(this.pxPerS * this.marks.seconds);
     this.sheet.style.width = `${widthPx}px`;
     this.root.scrollLeft = this.time * this.pxPerS - this.root.clientWidth / 2;
@@ -85,7 +86,7 @@ export class Track {
 
   private timeOf(event: PointerEvent): number {
     const { left, width } = this.sheet.getBoundingClientRect();
-    return this.marks.seconds * Math.min(1, Math.max(0, (event.clientX - left) / width));
+    return this.marks.seconds * clamp((event.clientX - left) / width, 0, 1);
   }
 
   private follow(

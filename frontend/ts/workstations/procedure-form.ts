@@ -1,9 +1,9 @@
 /** The form in which a procedure's steps and forbidden actions are written. */
 
-import { notice } from "../cameras/notices";
 import { api, errorText } from "../shared/api";
 import { el, fill, find, icon, toast } from "../shared/dom";
 import { gettext } from "../shared/i18n";
+import { notice } from "../shared/notices";
 import { typed } from "../shared/numbers";
 import { facts, type Recogniser, stationApi, tinted } from "./facts";
 

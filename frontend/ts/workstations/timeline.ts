@@ -1,6 +1,7 @@
 /** Lanes of coloured stretches over an axis of time. */
 
 import { el, fill } from "../shared/dom";
+import { clamp } from "../shared/geometry";
 import { gettext } from "../shared/i18n";
 import { formatTime } from "../shared/time";
 import { tenths, tinted } from "./facts";
@@ -31,7 +32,7 @@ const TICK_PX = 84;
 const NAMED_FROM_PX = 24;
 
 export function placed(element: HTMLElement, { start, end }: Period, whole: Period): HTMLElement {
-  const percent = (time: number) => 100 * Math.min(1, Math.max(0, (time - whole.start) / (whole.end - whole.start)));
+  const percent = (time: number) => 100 * clamp((time - whole.start) / (whole.end - whole.start), 0, 1);
   element.style.left = `${percent(start)}%`;
   element.style.width = `${percent(end) - percent(start)}%`;
   return element;

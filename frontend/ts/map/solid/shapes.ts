@@ -100,7 +100,7 @@ export class Builder {
 /** Settings for what is painted on the floor or seen through. Such things are drawn in their `renderOrder`. */
 export const SEE_THROUGH = { vertexColors: true, transparent: true, depthWrite: false } as const;
 
-export const ORDER = {
+const ORDER = {
   floor: -2,
   backdrop: -1,
   ghosts: 0.1,

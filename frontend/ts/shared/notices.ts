@@ -1,6 +1,6 @@
 /** The stylesheet's notice and figure, made by script. */
 
-import { el, icon } from "../shared/dom";
+import { el, icon } from "./dom";
 
 export function notice(tone: "success" | "warning" | "error" | "info", text: string): HTMLElement {
   return el("div", { class: `notice ${tone}` }, icon(tone === "success" ? "ok" : tone), el("div", {}, text));
