@@ -62,8 +62,8 @@ class Lookout:
         return touched
 
     def _search_parts(self, detector: Detector, pixels: Image, sampled: Image, stirred: Flags) -> bool:
-        """False where that would save nothing, or where the network needs the whole picture."""
-        if not detector.spec.searches_parts:
+        """False where that would save nothing, or where the graph has one input size."""
+        if detector.spec.foreign:
             return False
         height, width = pixels.shape[:2]
         sheet = Sheet(_parts(stirred), [round(share * width) for share in SHEET_WIDTH_SHARES])

@@ -43,11 +43,6 @@ class DetectorSpec(BaseModel, frozen=True):
     min_score: float = Field(0.5, ge=0, le=1)  # from where a box counts, for those who decide frame by frame
     foreign: Foreign | None = None
 
-    @property
-    def searches_parts(self) -> bool:
-        """SE weighs each map by the whole picture, and a foreign graph has one input size."""
-        return not (self.foreign or self.architecture.squeeze_excite)
-
     @classmethod
     def read(cls, folder: Path) -> "DetectorSpec":
         try:

@@ -14,8 +14,8 @@ SIZE_WH = (480, 320)
 class RedFinder:
     """Finds each red blob, and notes the share of a picture that it was given."""
 
-    def __init__(self, searches_parts=True):
-        self.spec = SimpleNamespace(searches_parts=searches_parts)
+    def __init__(self, foreign=False):
+        self.spec = SimpleNamespace(foreign=foreign)
         self.shares, self.blind = [], False
 
     def candidates(self, pixels, min_score):
@@ -81,7 +81,7 @@ def test_one_slip_of_the_detector_does_not_stand_until_the_next_recheck():
 
 
 def test_a_network_that_needs_whole_pictures_gets_them_and_a_new_one_starts_afresh():
-    lookout, first, second = Lookout(0.1), RedFinder(searches_parts=False), RedFinder()
+    lookout, first, second = Lookout(0.1), RedFinder(foreign=True), RedFinder()
     for number, pixels in enumerate([picture(), picture(), picture(STANDING)]):
         found = lookout.search(first, pixels, (960, 640), number / 5)
     assert (first.shares, found.xyxy.round().tolist()) == ([1, 1], [[600, 200, 640, 320]])
