@@ -60,7 +60,9 @@ class Edge:
         try:
             with ThreadPoolExecutor(len(jobs), "edge") as pool:
                 try:
-                    ended, _ = wait([pool.submit(job, stop) for job in jobs], return_when=FIRST_COMPLETED)
+                    running = [pool.submit(job, stop) for job in jobs]
+                    while not (ended := wait(running, 0.5, FIRST_COMPLETED).done):
+                        pass  # a signal that another thread takes does not wake this one
                 finally:
                     stop.set()
         finally:
