@@ -5,6 +5,7 @@ import time
 from typing import Any
 
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from pydantic import ValidationError
 from rest_framework import serializers
@@ -18,6 +19,7 @@ from inspection.quality.models import Station
 from twin.accounts.api import RoleView
 from twin.accounts.roles import Role
 from twin.layout.plans import workshop_or_404
+from twin.live.clocks import seems_held_up
 from twin.observations import describe_invalid
 from vision.edge import inspection_protocol as protocol
 from vision.errors import InputError
@@ -60,6 +62,8 @@ class EdgeRecords(RoleView):
         )
         if not edges.may_report(request.user, place):
             self.permission_denied(request)
+        if seems_held_up(f"{getattr(request.user, 'digest', '')}/{place.pk}", sent_at, time.time()):
+            return Response({"detail": _("This was too long on its way to be dated. Send it again.")}, 503)
         image, heat = (fields[name] and contents(fields[name]) for name in ("image", "heat"))
         edges.receive(place, sent, sent_at - sent.time, image, heat)
         return Response(status=204)

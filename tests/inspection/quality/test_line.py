@@ -1,5 +1,6 @@
 """Stations: their edge, their triggers, and scanned plates."""
 
+import time
 from datetime import timedelta
 
 import pytest
@@ -34,13 +35,13 @@ def plan():
     return inspection_plan(fps=5)
 
 
-def deliver(client, age_s=0, **fields):
-    sent = Sent(
-        **{"key": "k", "time": 1000, "name": "a.png", "product": "strip", "model": "", "result": result()} | fields
-    )
+def deliver(client, age_s=0, *, stuck_s=0, status=204, **fields):
+    sent_at = time.time() - 86_400 - stuck_s  # the edge's clock is a day out
+    usual = {"key": "k", "time": sent_at - age_s, "name": "a.png", "product": "strip", "model": "", "result": result()}
+    sent = Sent(**usual | fields)
     body = {"record": sent.model_dump_json(), "image": upload("image", png(SMALL))}
-    answer = client.post(STATION + "records/", body, format="multipart", headers={"X-Sent-At": str(1000 + age_s)})
-    assert answer.status_code == 204, answer.content
+    answer = client.post(STATION + "records/", body, format="multipart", headers={"X-Sent-At": str(sent_at)})
+    assert answer.status_code == status, answer.content
 
 
 def test_a_spooled_record_is_stored_once_at_its_true_time_whatever_the_edges_clock(api_as, station, sent):
@@ -51,6 +52,14 @@ def test_a_spooled_record_is_stored_once_at_its_true_time_whatever_the_edges_clo
     assert (record.part.code, record.part.batch.code, record.source) == ("p12", "coil-7", "folder")
     assert (timezone.now() - record.time).total_seconds() == pytest.approx(600, abs=60)
     assert sent() == [("pass", "hold", False)]
+
+
+def test_a_record_that_was_stuck_in_the_network_does_not_pass_for_timely(api_as, station):
+    edge = api_as("edge")
+    deliver(edge, key="before")
+    deliver(edge, stuck_s=600, status=503)
+    deliver(edge, age_s=600)
+    assert Record.objects.get(key="edge:gate:k").late
 
 
 def test_a_picture_that_never_comes_holds_its_part_and_one_that_comes_late_settles_it(api_as, workshop, station):
