@@ -14,6 +14,8 @@ import pytest
 from django.conf import settings
 from django.db import connection
 from django.utils import timezone
+from sqlalchemy import event
+from sqlalchemy.orm import Session
 
 from hitl.training import booking
 from hitl.training.models import Run
@@ -26,6 +28,7 @@ from twin.registry.store import folder_of
 from twin.registry.versions import live_version, versions_of
 from vision.detection.detector import SHIPPED_PEOPLE_MODEL, Detector
 from vision.model_files import checksum
+from workshop_twin.management.commands.worker import declare
 
 ROOT = Path(__file__).parents[2]
 
@@ -116,3 +119,14 @@ def test_over_redis_beat_finds_a_job_whose_message_was_lost_and_a_stop_frees_it_
     assert worker.wait(60) == 0 and not alive(child)
     assert Job.objects.values_list("holder", "attempts").get() == ("", 0)
     assert not any(noise in processes.log.read_text() for noise in ("Traceback", "shutdown"))
+
+
+@pytest.mark.filterwarnings("ignore:The ``noload``")
+def test_a_worker_that_loses_the_race_to_make_its_queue_starts_all_the_same(tmp_path):
+    def query(sql):
+        with closing(sqlite3.connect(tmp_path / "broker")) as broker, broker:
+            return broker.execute(sql).fetchall()
+
+    event.listen(Session, "before_flush", lambda *_: query("INSERT INTO kombu_queue VALUES (7, 'train')"), once=True)
+    declare(f"sqla+sqlite:///{tmp_path / 'broker'}", "train")
+    assert query("SELECT * FROM kombu_queue") == [(7, "train")]

@@ -2,17 +2,28 @@ import signal
 import socket
 import warnings
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
 from celery.apps.worker import Worker
 from celery.exceptions import SecurityWarning
 from celery.worker import state
 from django.conf import settings
+from sqlalchemy.exc import DatabaseError
 
+from twin.jobs.broker import SQLITE
 from twin.jobs.models import Queue
 from vision.home import make_home
 from workshop_twin.celery import app
 from workshop_twin.command import TwinCommand
+
+
+def declare(broker_url: str, queue: str) -> None:
+    """The SQLite transport makes its two tables and the queue's row with no lock, so another process may be first."""
+    for _ in range(4):
+        with suppress(DatabaseError), app.connection_for_write(broker_url) as connection:
+            connection.default_channel.queue_declare(queue)
+            return
 
 
 class QuietWorker(Worker):
@@ -30,6 +41,8 @@ class Command(TwinCommand):
 
     def handle(self, *args: Any, queue: str, **options: Any) -> None:
         make_home(settings.TWIN_HOME)
+        if settings.CELERY_BROKER_URL.startswith(SQLITE):
+            declare(settings.CELERY_BROKER_URL, queue)
         warnings.simplefilter("ignore", SecurityWarning)  # about root, and pickles, which it does not accept
         alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
         name = f"{queue}@{socket.gethostname()}"
