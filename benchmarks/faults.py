@@ -114,6 +114,8 @@ def try_site(kind: str, names: Sequence[str], folder: Path) -> tuple[bool, list[
             sys.exit("The clock faults need libfaketime (Debian: faketime).")
         if map_back(run, 0, 5 * PATIENCE_S) == inf:
             sys.exit(f"{kind}: the map never came up. See the logs with --keep.")
+        if not run.wait_for(clients.stations_work, PATIENCE_S):
+            sys.exit(f"{kind}: the stations never started. See the logs with --keep.")
         clients.start_writing()
         script.breaches[0].seen = True
         outcomes = [suffer(run, name, FAULTS[kind][name]) for name in names]

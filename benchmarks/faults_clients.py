@@ -76,6 +76,13 @@ class Clients:
             threading.Thread(target=self._watch, args=[number], daemon=True).start()
         threading.Thread(target=self._ask, daemon=True).start()
 
+    def stations_work(self) -> bool:
+        """Whether each has delivered a first picture."""
+        for station in EDGES:
+            if not (first := self._outside / station / f"{station}.png").exists():
+                first.write_bytes(picture(0))
+        return len(self.listed("records/")) == len(EDGES)
+
     def start_writing(self) -> None:
         chores = {self._inspect: 0.5, self._label: 1.0, self._drop_files: 1.0, self._acknowledge: 0.2}
         self._writers = [threading.Thread(target=self._repeat, args=chore, daemon=True) for chore in chores.items()]

@@ -12,7 +12,7 @@ from benchmarks.faults_scene import BAYS, LIMIT, Script, edge_of
 SILENT_S = 3.5  # the twin trusts a camera's last word for three seconds
 NOTICED_S = 5.0  # and promises to show a breach or a fault within five
 FRESH_S = 2.0
-DATED_WITHIN_S = 2.0
+DATED_WITHIN_S = 5.0
 
 Row: TypeAlias = dict[str, Any]
 

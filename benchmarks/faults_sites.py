@@ -17,7 +17,8 @@ from benchmarks.plant_harness import TWIN, WEBS, Plant
 from benchmarks.plant_processes import Process, Relay
 from workshop_twin.ports import free_address
 
-SETTINGS = {"TWIN_TEACHER": "", "TWIN_WORK_NICE": "5"}
+# `workshop-twin` sets the last for itself, but the edges here load NumPy before it can.
+SETTINGS = {"TWIN_TEACHER": "", "TWIN_WORK_NICE": "5", "OPENBLAS_NUM_THREADS": "1"}
 
 
 @dataclass
