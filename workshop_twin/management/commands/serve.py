@@ -11,6 +11,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from vision.cores import usable_cores
 from vision.errors import InputError
 from vision.home import find_home, make_home, only_twin
 from workshop_twin.command import TwinCommand
@@ -57,6 +58,7 @@ class Command(TwinCommand):
 def _environment(host: str, address: str, port: int, scheme: str) -> dict[str, str]:
     name = socket.gethostname() if address in EVERYWHERE else host
     defaults = {"TWIN_URL": url_of(name, port, scheme), "TWIN_ALLOWED_HOSTS": address if is_loopback(address) else "*"}
+    defaults["MALLOC_ARENA_MAX"] = str(usable_cores())  # glibc would give most threads a heap, and each keeps its peak
     chosen = {key: os.environ.get(key) or value for key, value in defaults.items()}
     return chosen | {"TWIN_EDGE_TOKEN": f"twin_{secrets.token_urlsafe(32)}"}
 
