@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import httpx
+import psutil
 from visitor import become_admin, read_pages, see_people, until
 from websockets.sync.client import connect
 
@@ -41,6 +42,10 @@ class Service:
         self.environment |= {key: self.here(value) for key, value in settings.items()}
         self.folder = folder
         self.process: subprocess.Popen[bytes] | None = None
+
+    @property
+    def running(self) -> bool:
+        return self.process is not None and self.process.poll() is None
 
     def here(self, word: str) -> str:
         return str(self.mounts.get(word, word))
@@ -74,7 +79,7 @@ class Service:
         if "test" not in self.described["healthcheck"]:
             assert self.process.wait() == 0, self.name
             return True
-        assert self.process.poll() is None, f"{self.name} has ended"
+        assert self.running, f"{self.name} has ended"
         return self.run(*self.described["healthcheck"]["test"][1:], may_fail=True)
 
 
@@ -150,10 +155,12 @@ def main(workshop: Path) -> None:
         finally:
             for last in (False, True):
                 running = [each for each in services.values() if (each.image in ("postgres", "redis")) == last]
-                for process in (processes := [each.process for each in running if each.process]):
-                    process.terminate()
+                processes = [psutil.Process(each.process.pid) for each in running if each.running]
                 for process in processes:
-                    process.wait(120)
+                    process.terminate()
+                for process in psutil.wait_procs(processes, 30)[1]:  # as Docker does after stop_grace_period
+                    print("  it would not stop:", *process.cmdline())
+                    process.kill()
     print("The Compose file works.")
 
 
