@@ -54,7 +54,7 @@ def test_a_newcomer_puts_their_own_video_on_the_map(server, page, tmp_path):
     editor.save()
 
     page.get_by_role("link", name="Live map").click()
-    expect(page.locator("[data-part=alarm-list]")).to_contain_text("Too many people: Middle")
+    expect(main.get_by_role("link", name="Middle Too many people")).to_be_visible()
     page.get_by_role("navigation", name="Main").get_by_text("Set-up", exact=True).click()
     page.get_by_role("link", name="Set-up guide").click()
     expect(main).to_contain_text("Only estimated, so distances may be far off.")
