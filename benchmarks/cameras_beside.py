@@ -20,7 +20,7 @@ class Beside:
     """It is done for a second workshop, so that its history and its models leave the watched one as it is."""
 
     def __init__(self, home: str, api: httpx.Client) -> None:
-        self._api, self._pictures = api, cycle(pictures())
+        self._api, self._pictures = api, enumerate(cycle(pictures()))
         program = f"import django; django.setup(); from benchmarks.cameras_cases import prepare; prepare({DAYS})"
         with running(home, "-c", program) as preparing:
             if preparing.wait():
@@ -43,7 +43,8 @@ class Beside:
         return f"{text}\nThe training run is {run['state']} ({run['error'] or run['stage']}), at step {run['step']}.\n"
 
     def _inspect(self) -> httpx.Response:
-        image = {"image": ("part.jpg", next(self._pictures))}
+        number, jpeg = next(self._pictures)
+        image = {"image": (f"part-{number}.jpg", jpeg)}
         return self._api.post(f"{OTHER}inspections/", data={"product": "strip"}, files=image)
 
     def _report(self) -> httpx.Response:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from benchmarks.cameras_footage import PETS
 from benchmarks.history_cases import build
-from hitl.people.models import slot_of
+from hitl.people.models import PERSON, slot_of
 from hitl.review.models import Labelled
 from hitl.review.samples import Capture, store
 from hitl.review.shapes import Shape
@@ -26,7 +26,7 @@ def prepare(days: int) -> None:
     truth = map(json.loads, (PETS / "truth.jsonl").read_text("utf-8").splitlines())
     with opened(source) as container:
         for frame, line in islice(zip(decode(container, source), truth, strict=True), 0, LABELLED_FRAMES, EVERY):
-            shapes = [Shape(box=person["box"]) for person in line["people"]]
+            shapes = [Shape(label=PERSON, box=person["box"]) for person in line["people"]]
             taken = datetime.fromtimestamp(now - LABELLED_FRAMES + line["frame"], UTC)
             capture = Capture(frame.render(frame.size_wh), "pets", taken, shapes=shapes, labelled=Labelled.IMPORTED)
             store(slot_of(workshop), capture)
