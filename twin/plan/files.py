@@ -83,8 +83,8 @@ def parse_plan(document: object) -> Plan:
 
 
 def checked(plan: Plan) -> Plan:
-    """The plan, validated afresh: ``model_copy`` checks nothing."""
-    return parse_plan(plan.model_dump(warnings=False))
+    """The plan, validated afresh: ``model_copy`` checks nothing. Walls are never copied, and may be 50,000."""
+    return parse_plan(plan.model_dump(exclude={"walls"}, warnings=False) | {"walls": plan.walls})
 
 
 def plan_document(plan: Plan) -> dict[str, Any]:
