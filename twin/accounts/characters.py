@@ -15,19 +15,23 @@ ESCAPED = re.compile(rb"\\u(?:0000|[dD][89a-fA-F])")  # as JSON writes them, and
 
 
 def check_characters(request: HttpRequest, *, form: bool = False) -> None:
-    """The address, and a JSON body. A form is read only when asked for, as that uses the body up."""
+    """The address, and a page's form or else a JSON body. Reading a form uses the body up, so the API leaves that."""
     given: dict[str, object] = {"URL": request.path} | dict(request.GET.lists())
     if form:
         given |= dict(request.POST.lists())
-    places = [name for name, value in given.items() if any(_places(value, name))]
+    place = next((name for name, value in given.items() if any(_places(value, "field"))), None)
+    if place is None and not form and _may_hold_any(request):
+        with suppress(ValueError):  # whoever reads the body says what is wrong with it
+            place = next(_places(json.loads(request.body), "JSON"), None)
+    if place is not None:
+        place = UNSTORABLE.sub("?", place.removeprefix("JSON."))[:100]
+        raise InputError("%(field)s holds a character that cannot be stored, such as NUL.", field=place)
+
+
+def _may_hold_any(request: HttpRequest) -> bool:
     length = request.headers.get("Content-Length", "")
     small = length.isdecimal() and int(length) <= settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-    if request.content_type == "application/json" and small and ESCAPED.search(request.body):
-        with suppress(ValueError):  # whoever reads the body says what is wrong with it
-            places += _places(json.loads(request.body), "JSON")
-    if places:
-        place = UNSTORABLE.sub("?", places[0].removeprefix("JSON."))[:100]
-        raise InputError("%(field)s holds a character that cannot be stored, such as NUL.", field=place)
+    return request.content_type == "application/json" and small and bool(ESCAPED.search(request.body))
 
 
 def _places(value: object, place: str) -> Iterator[str]:
