@@ -139,7 +139,7 @@ def test_a_refusal_by_the_task_undoes_the_whole_answer(tasks, api_as):
         ({"label": "scratches", "shapes": [{"box": [100, 50, 40, 80]}]}, "Box 1 covers nothing"),
         ({"label": "scratches", "shapes": [{"box": [1, 2, "NaN", 4]}]}, "shapes.0.box.2"),
         ({"label": "scratches", "shapes": [{"polygon": [[1, 2], "x"]}]}, "shapes.0.polygon"),
-        ({"label": "scratches", "boxes": []}, "boxes: Extra"),
+        ({"label": "scratches", "boxes": []}, "boxes: unknown key"),
         ({"label": "scratches", "choices": {"route": "sell"}}, "rework, scrap"),
     ],
 )
