@@ -67,7 +67,7 @@ def test_the_same_observations_written_another_way_give_the_same_snapshots(repla
         ('{"camera": "west", "time": 1, "bboxes": []}', "boxes is missing"),
         ('{"camera": "west", "time": 1, "boxes": [[1, 2, 3, 4]]}', r"a box must be \[x1, y1, x2, y2, score\]"),
         ('{"camera": "west", "time": 1, "boxes": [[300, 200, 30, 80, 0.9]]}', "x1 ≤ x2"),
-        ('{"camera": "west", "time": 1, "boxes": [[1, 2, 30, 80, 90]]}', "less than or equal to 1"),
+        ('{"camera": "west", "time": 1, "boxes": [[1, 2, 30, 80, 90]]}', "must be at most 1"),
         ('{"camera": "west", "time": 1, "boxes": [[0.1, 0.2, 0.2, 0.5, 0.9]]}', "in pixels"),
         ('{"camera": "yard", "time": 1, "boxes": []}', "no camera “yard” .*above, west"),
     ],
