@@ -44,7 +44,7 @@ def csv_response(filename: str, header: Row, rows: Iterable[Row]) -> StreamingHt
     return response
 
 
-def _csv_chunks(rows: Iterator[Row], language: str) -> Iterator[str]:
+def _csv_chunks(rows: Iterator[Row], language: str | None) -> Iterator[str]:
     yield "\ufeff"  # without it Excel reads UTF-8 as the local code page
     while True:
         text = io.StringIO()

@@ -62,9 +62,11 @@ def _witnesses(rows: Floats, image_size: tuple[int, int]) -> Floats:
     shares = rows[:, :4] / np.tile(image_size, 2)
     whole = ((shares > BORDER_SHARE) & (shares < 1 - BORDER_SHARE)).all(axis=1) & (rows[:, 3] - rows[:, 1] > 4)
     kept = whole & (rows[:, 4] >= SURE_SCORE)
-    return rows[kept][np.unique((shares[kept, 2:] * 40).round(), axis=0, return_index=True)[1]]
+    witnesses: Floats = rows[kept][np.unique((shares[kept, 2:] * 40).round(), axis=0, return_index=True)[1]]
+    return witnesses
 
 
 def _reach_m(depression: Floats) -> Floats:
     """From the middle of a body to a line of sight that grazes it."""
-    return np.hypot(RADIUS_M[STANDING] * np.sin(depression), TOP_M[STANDING] / 2 * np.cos(depression))
+    reach_m: Floats = np.hypot(RADIUS_M[STANDING] * np.sin(depression), TOP_M[STANDING] / 2 * np.cos(depression))
+    return reach_m

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from twin.history.recording import HOUR_S
 from twin.layout.models import PlanVersion, Workshop
 from twin.plan.shifts import Shift
+from twin.plan.workshop import Plan
 from twin.rules.shifts import DAY, ShiftSpan, shift_spans
 
 DRAFT_S = HOUR_S  # a calendar is entered shift by shift, so one that stood for less than this was only a step
@@ -33,7 +34,7 @@ class Calendar:
         hours = _hours_of(frozenset(digest for _, digest in versions))
         changes = [next(run) for _, run in groupby(versions, key=lambda version: hours[version[1]])]
         times = [since.timestamp() for since, _ in changes]
-        self._eras = []
+        self._eras: list[tuple[float, float, Plan]] = []
         since = -math.inf
         for (_, digest), start, until in zip(changes, times, [*times[1:], math.inf], strict=True):
             if until - start >= DRAFT_S and (self._eras or hours[digest].shifts):

@@ -85,7 +85,7 @@ def _fields(request: Request) -> Fields:
 
 def _edit(request: Request, workshop: str, change: Callable[[list[Fields]], list[Fields]]) -> Plan:
     def changed(plan: Plan) -> Plan:
-        document = plan.model_dump(exclude={"walls"}) | {"walls": plan.walls}
+        document: Fields = plan.model_dump(exclude={"walls"}) | {"walls": plan.walls}
         return parse_plan(document | {"zones": change(list(document["zones"]))})
 
     return edit_plan(workshop_or_404(workshop), changed, request.user)

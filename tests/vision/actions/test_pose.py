@@ -79,7 +79,7 @@ def test_a_view_from_above_or_without_arms_is_warned_of(pitch_deg, hidden, verdi
 
 def test_a_missing_or_altered_pose_model_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
-    with pytest.raises(InputError, match=rf"{BODY} is missing from {tmp_path}.*{FOLDER_VARIABLE}"):
+    with pytest.raises(InputError, match=rf"{BODY} is missing from {tmp_path}.*download_models"):
         PoseTracker().follow(shot(1)[0], 0)
     (tmp_path / BODY).write_bytes(b"something else")
     with pytest.raises(InputError, match=f"{BODY}: damaged"):
