@@ -30,8 +30,7 @@ class Recipe:
     loyalty: float = 0.0  # the share of the starting weights in the result
 
 
-# Without SE, what is found in one part of a picture does not depend on the rest, so that parts can be searched alone.
-PEOPLE = Recipe(Architecture(backbone="mobilenetv4_conv_small.e2400_r224_in1k", squeeze_excite=False), mixed_from=0.6)
+PEOPLE = Recipe(mixed_from=0.6)
 GESTURES = Recipe(
     Architecture(merges=1, dense=True),
     input_pixels=384 * 224,
