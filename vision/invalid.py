@@ -11,6 +11,8 @@ def cause_of(fault: ErrorDetails) -> InputError:
     match fault["type"]:
         case "value_error" if context["error"].args and isinstance(own := context["error"].args[0], InputError):
             return own
+        case "json_invalid":
+            return InputError("Invalid JSON: %(cause)s", cause=context["error"])
         case "missing":
             return InputError("a value is needed")
         case "extra_forbidden":

@@ -3,21 +3,33 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from django.utils.translation import gettext_noop as noop
+from django.utils.translation import gettext_noop
 
 from twin.plan.workshop import Plan
 
 # For each list of named things: the actions for one added, changed and removed.
 ACTIONS = {
-    "zones": (noop("Zone added"), noop("Zone changed"), noop("Zone removed")),
-    "operations": (noop("Operation added"), noop("Operation changed"), noop("Operation removed")),
-    "crowd_rules": (noop("Crowd rule added"), noop("Crowd rule changed"), noop("Crowd rule removed")),
-    "cameras": (noop("Camera added"), noop("Camera changed"), noop("Camera removed")),
-    "shifts": (noop("Shift added"), noop("Shift changed"), noop("Shift removed")),
-    "lines": (noop("Line added"), noop("Line changed"), noop("Line removed")),
-    "doors": (noop("Door added"), noop("Door changed"), noop("Door removed")),
-    "machines": (noop("Machine added"), noop("Machine changed"), noop("Machine removed")),
-    "workstations": (noop("Workstation added"), noop("Workstation changed"), noop("Workstation removed")),
+    "zones": (gettext_noop("Zone added"), gettext_noop("Zone changed"), gettext_noop("Zone removed")),
+    "operations": (
+        gettext_noop("Operation added"),
+        gettext_noop("Operation changed"),
+        gettext_noop("Operation removed"),
+    ),
+    "crowd_rules": (
+        gettext_noop("Crowd rule added"),
+        gettext_noop("Crowd rule changed"),
+        gettext_noop("Crowd rule removed"),
+    ),
+    "cameras": (gettext_noop("Camera added"), gettext_noop("Camera changed"), gettext_noop("Camera removed")),
+    "shifts": (gettext_noop("Shift added"), gettext_noop("Shift changed"), gettext_noop("Shift removed")),
+    "lines": (gettext_noop("Line added"), gettext_noop("Line changed"), gettext_noop("Line removed")),
+    "doors": (gettext_noop("Door added"), gettext_noop("Door changed"), gettext_noop("Door removed")),
+    "machines": (gettext_noop("Machine added"), gettext_noop("Machine changed"), gettext_noop("Machine removed")),
+    "workstations": (
+        gettext_noop("Workstation added"),
+        gettext_noop("Workstation changed"),
+        gettext_noop("Workstation removed"),
+    ),
 }
 
 Fields = dict[str, Any]
@@ -32,11 +44,11 @@ class Change(NamedTuple):
 def plan_changes(old: Plan, new: Plan) -> Iterator[Change]:
     before, after = (plan.model_dump(mode="json", exclude={"walls"}) for plan in (old, new))
     if old.walls != new.walls:  # the versions keep the walls themselves, which can run to megabytes
-        yield Change(noop("Walls changed"), new.name, {"walls": (len(old.walls), len(new.walls))})
+        yield Change(gettext_noop("Walls changed"), new.name, {"walls": (len(old.walls), len(new.walls))})
     yield from _changes(
-        noop("Alarm policy changed"), new.name, before.pop("alarm_policy"), after.pop("alarm_policy"), ""
+        gettext_noop("Alarm policy changed"), new.name, before.pop("alarm_policy"), after.pop("alarm_policy"), ""
     )
-    yield from _changes(noop("Workshop changed"), new.name, before, after, prefix="")
+    yield from _changes(gettext_noop("Workshop changed"), new.name, before, after, prefix="")
 
 
 def _changes(action: str, subject: str, old: Fields, new: Fields, prefix: str) -> Iterator[Change]:
