@@ -95,6 +95,10 @@ def add_workstations(site: Site) -> None:
 def add_inspections(site: Site) -> None:
     """The first product has the records. Each of the others has a station and a model."""
     workshop, size, text = site.workshop, site.size, site.text
+
+    def label(number: int) -> str:
+        return GOOD if number % 8 else text
+
     stations = []
     for n in range(size.bays):
         product = create_product(workshop, f"{text} {n}", None, slug=site.bay(n), mm_per_px=0.5)
@@ -113,7 +117,7 @@ def add_inspections(site: Site) -> None:
         standing=(verdict := lambda n: "pass" if n % 8 else "fail"),
     )
     outcome = {"verdict": verdict, "route": lambda n: "next" if n % 8 else "scrap", "time": site.ago}
-    outcome["label"] = label = lambda n: GOOD if n % 8 else text
+    outcome["label"] = label
     record = Record.objects.get(pk=pending.pk)
     record.reason, record.decided_by = "", "edge"
     records = repeat(
