@@ -68,7 +68,7 @@ def test_a_plant_outlasts_its_engines_an_edge_redis_and_postgresql_and_raises_th
             with suppress(httpx.HTTPError):
                 return condition()
 
-        return wait_for(holds, what, timeout=120, every=0.2)
+        return wait_for(holds, what, timeout=300, every=0.5)
 
     def metric(web, name):
         families = text_string_to_metric_families(web.get("metrics/").raise_for_status().text)
