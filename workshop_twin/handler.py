@@ -61,9 +61,8 @@ class Handler(ASGIHandler):
             return
         lane = lane_of(scope["path"])
         answer = sync_to_async(self._answer, thread_sensitive=False, executor=self._pools[lane])
-        with body:
-            if (unsent := await answer(lane, scope, body, receive, send)) is not None:
-                await self.send_response(unsent, send)
+        if (unsent := await answer(lane, scope, body, receive, send)) is not None:
+            await self.send_response(unsent, send)
 
     def _answer(
         self, lane: Lane, scope: dict[str, Any], body: IO[bytes], receive: Receive, send: Send
@@ -75,7 +74,7 @@ class Handler(ASGIHandler):
             request, refusal = self.create_request(scope, body)
             response = self.get_response(request) if request else refusal
         assert response is not None
-        with closing(response):
+        with closing(body), closing(response):  # here, as this thread goes on when its client has left
             if not isinstance(response, StreamingHttpResponse):
                 return response
             if isinstance(response, FileResponse):
