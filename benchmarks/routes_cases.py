@@ -50,7 +50,7 @@ def measure(*wanted: str) -> None:
         print("\n| command | CPU s | at ten times |\n|---|---|---|")
         for name, seconds in commands[0].items():
             print(f"| {name} | {seconds:.1f} | {commands[1][name]:.1f} |")
-        names = re.findall(r"(?m)^  (\w+)", USAGE)
+        names = ", ".join(re.findall(r"(?m)^  (\w+(?:, \w+)*)", USAGE)).split(", ")
         with ThreadPoolExecutor(2) as pool:
             starts = sorted(zip(pool.map(lambda name: _command_s(name, "--help"), names), names, strict=True))
         print("\nCPU s to start: " + ", ".join(f"{name} {seconds:.1f}" for seconds, name in reversed(starts)))
