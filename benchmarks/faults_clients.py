@@ -23,7 +23,7 @@ from simulator.steel import steel_picture
 from twin.snapshots import Snapshot
 
 RETRY_S, GIVE_UP_S = 0.5, 90.0
-SILENT_S, LONGEST_RETRY_S = 10.0, 5.0  # as in frontend/ts/shared/live.ts
+SILENT_S, LONGEST_RETRY_S = 10.0, 2.0  # as in frontend/ts/shared/live.ts
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ const STALE_MS = 3000;
 /** A silent socket may be half dead without ever closing, so it is replaced after this long. */
 const SILENT_MS = 10_000;
 const HELD_UP_MS = 1500;
-const LONGEST_RETRY_MS = 5000;
+const LONGEST_RETRY_MS = 2000;
 const REFUSED = 4403;
 
 class Feed {
