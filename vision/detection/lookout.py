@@ -16,11 +16,10 @@ CELL_PX = 8
 SAMPLE_PX = 4  # averaging over this many pixels each way leaves little of a sensor's noise
 CHANGE_LEVELS = 5  # in any colour; and more where it is bright:
 CHANGE_SHARE = 0.06
-MARGIN_CELLS = 2
+MARGIN_CELLS = 1
 SURE_SCORE = 0.3
 SAME_IOU = 0.3
 MOST_SHEET_SHARE = 0.8  # from here on the whole picture is as cheap
-SHEET_WIDTH_SHARES = (1.0, 0.7, 0.45)
 
 
 class Lookout:
@@ -65,9 +64,8 @@ class Lookout:
         """False where that would save nothing, or where the graph has one input size."""
         if detector.spec.foreign:
             return False
-        height, width = pixels.shape[:2]
-        sheet = Sheet(_parts(stirred), [round(share * width) for share in SHEET_WIDTH_SHARES])
-        if math.prod(sheet.size_wh) > MOST_SHEET_SHARE * width * height:
+        sheet = Sheet(_parts(stirred))
+        if math.prod(sheet.size_wh) > MOST_SHEET_SHARE * math.prod(pixels.shape[:2]):
             return False
         fresh = sheet.put_back(detector.candidates(sheet.cut_from(pixels), self._min_score))
         # A margin is there for context. It cuts through people, so what lies only in it is not believed.

@@ -1,7 +1,5 @@
 """Parts of a picture, packed side by side so that the network searches them all in one small pass."""
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 
@@ -9,16 +7,17 @@ from vision.arrays import Image, Ints
 from vision.boxes import Detections
 from vision.detection.spec import COARSEST_STRIDE
 
+WIDEST_PX = 480  # that is tried; a wider part has a shelf to itself
 BACKGROUND = (114, 114, 114)
 
 
 class Sheet:
     """``parts`` has a row of x, y, width and height for each. They go on shelves, the tallest first."""
 
-    def __init__(self, parts: Ints, widths: Sequence[int]) -> None:
-        """Of ``widths``, the one that gives the smallest sheet is used."""
+    def __init__(self, parts: Ints) -> None:
         self.parts = parts[np.argsort(-parts[:, 3], kind="stable")]
         sides = self.parts[:, 2:].tolist()
+        widths = range(COARSEST_STRIDE, WIDEST_PX + 1, COARSEST_STRIDE)
         size_wh, corners = min((_shelve(sides, width) for width in widths), key=lambda way: way[0][0] * way[0][1])
         self.size_wh, self._corners = size_wh, np.array(corners)
 

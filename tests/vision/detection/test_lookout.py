@@ -94,6 +94,6 @@ def test_no_part_of_a_sheet_covers_another(seed):
     random = np.random.default_rng(seed)
     parts = np.array([[60 * number, 0, *random.integers(8, (60, 300))] for number in range(random.integers(1, 9))])
     pixels = np.repeat(np.arange(8, dtype=np.uint8), 60)[None, :, None] + np.zeros((320, 1, 3), np.uint8)
-    sheet = Sheet(parts, [100, 300]).cut_from(pixels)
+    sheet = Sheet(parts).cut_from(pixels)
     assert [(sheet[..., 0] == number).sum() for number in range(len(parts))] == parts[:, 2:].prod(axis=1).tolist()
     assert sheet.shape[0] % 32 == sheet.shape[1] % 32 == 0
