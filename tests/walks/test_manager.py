@@ -76,7 +76,9 @@ def test_from_last_night_s_report_to_an_alarm_its_replay_and_the_handover(worksh
         follow("Excel")
     assert download.value.suggested_filename.endswith(".xlsx")
     follow("Heat map and paths")
-    expect(page.get_by_label("From")).to_have_value(f"{moment(two - 4 * 3600).astimezone(workshop.tzinfo):%FT%R}")
+    expect(page.get_by_label("From", exact=True)).to_have_value(
+        f"{moment(two - 4 * 3600).astimezone(workshop.tzinfo):%FT%R}"
+    )
     expect(page.locator("#heat")).to_contain_text("in each m²")
     expect(page.locator("#paths .loading")).to_have_count(0)
 
