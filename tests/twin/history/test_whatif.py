@@ -63,7 +63,7 @@ def test_the_page_is_sent_progress_and_days_with_no_counts_are_unknown(week, wor
 
 def test_a_mistyped_limit_is_named(workshop, client_as):
     answer = client_as("safety").get(PAGE, {"max_people": "many", "hold_s": "1", "release_s": "3"}).json()
-    assert answer == {"problems": ["Most people: Enter a whole number."]}
+    assert answer == {"problems": ["Most people allowed: Enter a whole number."]}
 
 
 def test_a_breach_over_midnight_and_a_camera_fault_is_one_alarm(workshop):
