@@ -7,7 +7,7 @@ number of slow reports can keep the cameras' observations waiting.
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
@@ -23,8 +23,8 @@ from django.urls import set_script_prefix
 from twin import pacing
 from twin.live.connections import use_pool
 
-Receive = Callable[[], Awaitable[Mapping[str, Any]]]
-Send = Callable[[Mapping[str, Any]], Awaitable[None]]
+Receive = Callable[[], Awaitable[Any]]
+Send = Callable[[Any], Awaitable[None]]
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Handler(ASGIHandler):
         self.load_middleware(is_async=False)
         self._pools = {lane: ThreadPoolExecutor(lane.threads, lane.name, initializer=use_pool) for lane in LANES}
 
-    async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
+    async def __call__(self, scope: Any, receive: Receive, send: Send) -> None:
         try:
             body = await self.read_body(receive)
         except RequestAborted:
@@ -64,9 +64,7 @@ class Handler(ASGIHandler):
         if (unsent := await answer(lane, scope, body, receive, send)) is not None:
             await self.send_response(unsent, send)
 
-    def _answer(
-        self, lane: Lane, scope: dict[str, Any], body: IO[bytes], receive: Receive, send: Send
-    ) -> HttpResponseBase | None:
+    def _answer(self, lane: Lane, scope: Any, body: IO[bytes], receive: Receive, send: Send) -> HttpResponseBase | None:
         """A stream is sent from here, since it may read from this thread's database connection as it goes."""
         set_script_prefix(get_script_prefix(scope))
         with lane.turn():

@@ -72,7 +72,8 @@ def whole_frames(container: InputContainer) -> Iterator["av.Packet[av.VideoStrea
     """Of a stream in one of ``SYNTAXES`` that was opened unparsed."""
     video = container.streams.video[0]
     syntax = SYNTAXES[video.cctx.codec.canonical_name]
-    ends, before = FrameEnds(syntax), None
+    ends = FrameEnds(syntax)
+    before: int | None = None
     for piece in container.demux(video):
         data = bytes(piece)
         found = [(packet, before) for packet in video.cctx.parse(data or None)]
