@@ -12,7 +12,6 @@ from twin.history.recording import HOUR_S
 from twin.layout.models import PlanVersion, Workshop
 from twin.plan.shifts import Shift
 from twin.plan.workshop import Plan
-from twin.plan.workshop import Plan
 from twin.rules.shifts import DAY, ShiftSpan, shift_spans
 
 DRAFT_S = HOUR_S  # a calendar is entered shift by shift, so one that stood for less than this was only a step
