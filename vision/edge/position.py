@@ -36,7 +36,7 @@ class Corners:
 
 def _spread(xy: Floats) -> int:
     """Cells that hold a corner. Counting these keeps a clock printed on the picture from outvoting the scene."""
-    return len(np.unique(xy // CELL_PX, axis=0))
+    return len(set((xy // CELL_PX @ (1, WIDTH_PX)).tolist()))
 
 
 def compare(then: Corners, now: Corners) -> Literal["same", "shifted", "unlike"]:
