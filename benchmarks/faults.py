@@ -27,7 +27,7 @@ BACK_WITHIN_S = 10.0
 JOB_GAP_S = 120.0  # a dead worker's claim lapses after 45 s, and the next fault may hit the next try
 STEADY_S = 3.0
 PATIENCE_S = 40.0
-COLUMNS = ("site", "fault", "lasted s", "map back after s", "records", "labels", "alarms", "violations")
+COLUMNS = ("site", "fault", "lasted s", "map back after s", "records", "labels", "acknowledged", "violations")
 
 
 @dataclass(frozen=True)

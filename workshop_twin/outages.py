@@ -53,15 +53,17 @@ class OneLineAMinute(logging.Filter):
 
     def __init__(self) -> None:
         super().__init__()
-        self._logged_at: dict[Outage, float] = {}
+        self._logged_at: dict[Outage | None, float] = {}
 
     def filter(self, record: logging.LogRecord) -> bool:
         error = record.exc_info[1] if record.exc_info else None
-        if (outage := outage_behind(error)) is None:
+        outage = outage_behind(error)
+        if outage is None and getattr(record, "status_code", 0) != 503:  # which a view answers while Redis is away
             return True
         if time.monotonic() - self._logged_at.get(outage, -math.inf) < LOG_EVERY_S:
             return False
         self._logged_at[outage] = time.monotonic()
-        record.msg, record.args = "%s: %s", (record.getMessage(), " ".join(str(error).split()))
-        record.exc_info = record.exc_text = None
+        if outage:
+            record.msg, record.args = "%s: %s", (record.getMessage(), " ".join(str(error).split()))
+            record.exc_info = record.exc_text = None
         return True

@@ -58,6 +58,11 @@ def test_an_outage_asks_for_another_try_and_is_logged_once_while_a_bug_stays_a_b
     assert logged == (["It failed"] * 3 if status == 500 else ["It failed: gone"])
 
 
+def test_the_requests_that_are_turned_away_while_redis_is_down_share_a_line():
+    records = [logging.makeLogRecord({"status_code": status}) for status in (503, 503, 500, 500)]
+    assert [record.status_code for record in filter(OneLineAMinute().filter, records)] == [503, 500, 500]
+
+
 def test_edges_are_heard_while_the_database_can_store_nothing(transactional_db, workshop, api_as):
     edge = api_as("edge")
     with failing(sqlite_error("SQLITE_FULL"), only="UPDATE"):

@@ -22,7 +22,7 @@ def declare(broker_url: str, queue: str) -> None:
     """The SQLite transport makes its two tables and the queue's row with no lock, so another process may be first."""
     for _ in range(4):
         with suppress(DatabaseError), app.connection_for_write(broker_url) as connection:
-            connection.default_channel.queue_declare(queue)
+            connection.default_channel.queue_declare(queue)  # type: ignore[attr-defined]
             return
 
 
