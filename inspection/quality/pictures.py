@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-import cv2
 from django.utils import timezone
 
 from inspection.quality.shelves import Shelves, media_root
@@ -16,7 +15,7 @@ from twin.layout.models import Workshop
 from vision.arrays import Image
 from vision.errors import InputError
 from vision.home import check_room
-from vision.images import resize
+from vision.images import jpeg_bytes, shrunk
 from vision.inspection.pictures import decode_picture
 
 HOUR_FOLDER = "%Y-%m/%d/%H"
@@ -92,6 +91,4 @@ def clear_removed_workshops(root: Path) -> None:
 
 
 def _jpeg(image: Image, kind: str) -> bytes:
-    if (scale := SIDES_PX[kind] / max(image.shape[:2])) < 1:
-        image = resize(image, [max(1, round(side * scale)) for side in image.shape[1::-1]])
-    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 92 if kind == "view" else 80])[1].tobytes()
+    return jpeg_bytes(shrunk(image, SIDES_PX[kind]), 92 if kind == "view" else 80)

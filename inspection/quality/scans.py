@@ -12,7 +12,7 @@ from inspection.quality.models import Capture, Record, Source, Station, Verdict
 from inspection.quality.recording import Arrival, Finding, make_record, stored_under
 from twin.registry.versions import versions_of
 from vision.arrays import Image
-from vision.images import resize
+from vision.images import png_bytes, resize
 from vision.inspection.pictures import read_picture
 from vision.inspection.results import Result, gravest_doubt, heat_png
 from vision.inspection.tiling import merge_boxes
@@ -60,7 +60,7 @@ def inspect_tile(
     with inspectors.turn(image.size // 6):
         result, version = inspectors.inspect(station.product, image)
     heat = None if result.heat is None else heat_png(result.heat, station.product.max_anomaly)
-    kept = pictures.keep(station.workshop, _png(image), image, heat)
+    kept = pictures.keep(station.workshop, png_bytes(image), image, heat)
     place = {"origin_mm": origin_mm, "mm_per_px": mm_per_px, "flip_y": flip_y}
     return Tile.model_validate({"picture": kept.picture, "result": result, "model": version.checksum, **place})
 
@@ -114,7 +114,7 @@ def _joined(station: Station, tiles: Sequence[Tile], scan: dict[str, object]) ->
     scan |= {"origin_mm": [corner[0], -corner[1] if flip_y else corner[1]], "flip_y": flip_y, "reduced": scale > finest}
     version = versions_of(station.product.slot).filter(checksum=tiles[-1].model).last()
     result = _gravest([tile.result for tile in tiles]).model_copy(update=found)
-    return Finding(result, version, _png(plate), plate, _png(heat) if heat.any() else None, scale, scan)
+    return Finding(result, version, png_bytes(plate), plate, png_bytes(heat) if heat.any() else None, scale, scan)
 
 
 def _gravest(results: Sequence[Result]) -> Result:
@@ -138,7 +138,3 @@ def _add_heat(window: Image, overlay: Image | None) -> None:
     if overlay is not None and overlay.shape[2:] == (4,):
         stretched = cv2.resize(overlay, window.shape[1::-1])
         np.copyto(window, stretched, where=stretched[..., 3:] >= window[..., 3:])
-
-
-def _png(image: Image) -> bytes:
-    return cv2.imencode(".png", image)[1].tobytes()

@@ -14,10 +14,11 @@ from rest_framework.response import Response
 
 from inspection.quality import certificates
 from inspection.quality.api import serializers
-from inspection.quality.api.intake import QualityView, given
+from inspection.quality.api.intake import QualityView
 from inspection.quality.lists import import_list
 from inspection.quality.models import Batch, Part
 from twin.layout.plans import workshop_or_404
+from twin.validation import validated
 from vision.tables import MAX_MB
 
 
@@ -63,7 +64,7 @@ class BatchImport(QualityView):
     @extend_schema(request=serializers.ListSerializer, responses=OpenApiTypes.OBJECT)
     def post(self, request: Request, workshop: str) -> Response:
         """Add parts and batches. Answers how many `batches` and `parts` were new, and how many parts `known`."""
-        fields = given(serializers.ListSerializer, request)
+        fields = validated(serializers.ListSerializer, request)
         site, file = workshop_or_404(workshop), fields["file"]
         return Response(asdict(import_list(site, file.read(), file.name, fields["product"], request.user)))
 

@@ -1,6 +1,5 @@
 """What an edge's inspection job calls."""
 
-import math
 import time
 from typing import Any
 
@@ -14,13 +13,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from inspection.quality import edges
-from inspection.quality.api.intake import contents, given
+from inspection.quality.api.intake import contents
 from inspection.quality.models import Station
 from twin.accounts.api import RoleView
 from twin.accounts.roles import Role
 from twin.layout.plans import workshop_or_404
+from twin.live.api import header_time
 from twin.live.clocks import seems_held_up
 from twin.observations import describe_invalid
+from twin.validation import validated
 from vision.edge import inspection_protocol as protocol
 from vision.errors import InputError
 
@@ -46,16 +47,13 @@ class EdgeRecords(RoleView):
     @extend_schema(request=EdgeRecordSerializer, responses={204: None})
     def post(self, request: Request, workshop: str, station: str) -> Response:
         """A picture that an edge has judged. It is stored once, however often its key is sent."""
-        fields, site = given(EdgeRecordSerializer, request), workshop_or_404(workshop)
+        fields, site = validated(EdgeRecordSerializer, request), workshop_or_404(workshop)
         try:
             sent = protocol.Record.model_validate_json(fields["record"])
-            sent_at = float(request.headers.get("X-Sent-At", time.time()))
         except ValidationError as error:
             raise InputError("%(cause)s", cause=describe_invalid(error)) from error
-        except ValueError:
-            sent_at = math.nan
-        if not math.isfinite(sent_at):
-            raise InputError("X-Sent-At must be a Unix time.")
+        if (sent_at := header_time(request, "X-Sent-At")) is None:
+            sent_at = time.time()
         # What an edge spooled before its station was switched off is still wanted.
         place = site.inspection_stations.select_related("product").filter(slug=station).first() or Station(
             workshop=site, slug=station[:50], product=get_object_or_404(site.products, slug=sent.product)

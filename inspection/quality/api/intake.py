@@ -9,7 +9,6 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
 
 from hitl.review.classes import add_class
 from inspection.quality import codes, edges, teaching, uploads
@@ -23,6 +22,7 @@ from twin.accounts.models import Token
 from twin.accounts.roles import Needed, Role
 from twin.layout.models import Workshop
 from twin.layout.plans import workshop_or_404
+from twin.validation import validated
 from vision.errors import InputError
 from vision.inspection.pictures import check_bytes
 
@@ -35,12 +35,6 @@ KEY = OpenApiParameter("Idempotency-Key", str, "header", description="The same k
 class QualityView(RoleView):
     read_role = Role.VIEWER
     write_role: Needed = Role.QUALITY
-
-
-def given(serializer: type[Serializer[Any]], request: Request, partial: bool = False) -> dict[str, Any]:
-    checked = serializer(data=request.data, partial=partial)
-    checked.is_valid(raise_exception=True)
-    return dict(checked.validated_data)
 
 
 def contents(file: "UploadedFile[Any]") -> bytes:
@@ -77,7 +71,7 @@ class Inspections(QualityView):
     )
     def post(self, request: Request, workshop: str) -> Response:
         """Inspect one picture and store its record. A repeated key gives 200; with another picture, 409."""
-        fields = given(serializers.PictureSerializer, request)
+        fields = validated(serializers.PictureSerializer, request)
         if fields["time"] and fields["time"].year < EARLIEST_YEAR:
             raise InputError("The picture's time is before %(year)s. Check the sender's clock.", year=EARLIEST_YEAR)
         to, image = _destination(workshop_or_404(workshop), fields), fields["image"]
@@ -99,7 +93,7 @@ class Uploads(QualityView):
     )
     def post(self, request: Request, workshop: str) -> Response:
         """Pictures that no line waits for. One is answered at once; a ZIP gives 202 and an id to follow."""
-        fields = given(serializers.UploadRequestSerializer, request)
+        fields = validated(serializers.UploadRequestSerializer, request)
         to, file = _destination(workshop_or_404(workshop), fields), fields["file"]
         label = fields["example_of"] and add_class(to.product.slot, fields["example_of"], request.user).name
         if file.name.lower().endswith(".zip"):

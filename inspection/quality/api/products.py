@@ -9,12 +9,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from inspection.quality import codes, products, stations
-from inspection.quality.api.intake import QualityView, given
+from inspection.quality.api.intake import QualityView
 from inspection.quality.api.serializers import ProductSerializer, StationSerializer
 from inspection.quality.models import Product
 from inspection.quality.shadow import escapes_of_each, set_shadow
 from twin.accounts.audit import Actor
 from twin.layout.plans import workshop_or_404
+from twin.validation import validated
 
 
 def product_or_404(workshop: str, product: str) -> Product:
@@ -40,7 +41,7 @@ class ProductList(QualityView):
     @extend_schema(request=ProductSerializer, responses={201: ProductSerializer})
     def post(self, request: Request, workshop: str) -> Response:
         """A new product starts in shadow."""
-        fields = given(ProductSerializer, request)
+        fields = validated(ProductSerializer, request)
         later: dict[str, Any] = {name: fields.pop(name) for name in ("rules", "shadow") if name in fields}
         with transaction.atomic():
             product = products.create_product(workshop_or_404(workshop), actor=request.user, **fields)
@@ -55,7 +56,7 @@ class ProductDetail(QualityView):
     @extend_schema(request=ProductSerializer, responses=ProductSerializer)
     def patch(self, request: Request, workshop: str, product: str) -> Response:
         """`rules` replaces all its rules. `shadow` can end only once the escape rate is within its limit."""
-        fields = given(ProductSerializer, request, partial=True)
+        fields = validated(ProductSerializer, request, partial=True)
         with transaction.atomic():
             return Response(ProductSerializer(_apply(product_or_404(workshop, product), fields, request.user)).data)
 
@@ -77,7 +78,7 @@ class StationDetail(QualityView):
     @extend_schema(request=StationSerializer, responses=StationSerializer)
     def patch(self, request: Request, workshop: str, station: str) -> Response:
         """Set up an inspection station of the floor plan, or change its product or its running batch."""
-        site, fields = workshop_or_404(workshop), given(StationSerializer, request, partial=True)
+        site, fields = workshop_or_404(workshop), validated(StationSerializer, request, partial=True)
         if "product" in fields:
             fields["product"] = products.find_product(site, fields["product"]["slug"])
         if "batch" in fields:

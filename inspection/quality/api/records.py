@@ -15,7 +15,7 @@ from rest_framework.utils.urls import replace_query_param
 
 from inspection.quality import figures, pictures
 from inspection.quality.api import serializers
-from inspection.quality.api.intake import QualityView, given
+from inspection.quality.api.intake import QualityView
 from inspection.quality.api.pictures import fetching_picture
 from inspection.quality.export import export_records
 from inspection.quality.models import Record
@@ -23,6 +23,7 @@ from inspection.quality.overrides import override
 from inspection.quality.selection import Selection, in_full, page_of
 from inspection.quality.shelves import Shelves
 from twin.layout.plans import workshop_or_404
+from twin.validation import validated
 
 PICTURES = ("original", "heat", *pictures.SIDES_PX)
 
@@ -49,9 +50,8 @@ class RecordList(QualityView):
     def get(self, request: Request, workshop: str) -> Response:
         """Quality records, newest first. Days are those of the workshop's time zone, and both are included."""
         records, count = Selection(workshop_or_404(workshop), request.query_params).checked().records()
-        paging = PagingSerializer(data=request.query_params)
-        paging.is_valid(raise_exception=True)
-        page, more = page_of(records, paging.validated_data["before"], paging.validated_data["page_size"])
+        paging = validated(PagingSerializer, request)
+        page, more = page_of(records, paging["before"], paging["page_size"])
         following = replace_query_param(request.build_absolute_uri(), "before", page[-1].pk) if more else None
         return Response(serializers.RecordPageSerializer({"count": count, "next": following, "results": page}).data)
 
@@ -78,7 +78,7 @@ class Decisions(QualityView):
     @extend_schema(request=serializers.OverrideSerializer, responses={201: serializers.RecordSerializer})
     def post(self, request: Request, workshop: str, pk: int) -> Response:
         """Override a verdict. The decision is added to the record; only `corrected` trains the model."""
-        override(record_or_404(workshop, pk), request.user, **given(serializers.OverrideSerializer, request))
+        override(record_or_404(workshop, pk), request.user, **validated(serializers.OverrideSerializer, request))
         return Response(serializers.RecordSerializer(record_or_404(workshop, pk)).data, 201)
 
 
