@@ -57,7 +57,7 @@ class Lookout:
         changed[rows // step, columns // step] = 1
         _paint(changed, self._unsettled)
         count, patches = cv2.connectedComponents(_paint(changed.copy(), _sure(self._found).xyxy))
-        touched: Flags = np.bincount(patches[changed > 0], minlength=count).astype(bool)[patches]
+        touched: Flags = np.bincount(patches[changed > 0], minlength=count).astype(bool).take(np.asarray(patches, int))
         return touched
 
     def _search_parts(self, detector: Detector, pixels: Image, sampled: Image, stirred: Flags) -> bool:

@@ -57,6 +57,6 @@ def detection_loss(prediction: Prediction, truth: Tensor, log_anchors: Tensor) -
     log_sides = (true_xyxy[:, 2:] - true_xyxy[:, :2]).log()
     nearest = (log_sides.diff() - log_anchors[0].diff().T).abs().argmin(1)
     anchor_loss = functional.cross_entropy(prediction.anchor_logits[pictures, cells], nearest, reduction="none")
-    score_loss = (entropy * (scores - targets).square()).sum()
-    shape_loss = (quality * (BOX_WEIGHT * box_loss + ANCHOR_WEIGHT * anchor_loss)).sum()
+    score_loss: Tensor = (entropy * (scores - targets).square()).sum()
+    shape_loss: Tensor = (quality * (BOX_WEIGHT * box_loss + ANCHOR_WEIGHT * anchor_loss)).sum()
     return (score_loss + shape_loss) / targets.sum().clamp(min=len(scores))
