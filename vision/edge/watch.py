@@ -1,6 +1,8 @@
 """One camera's thread: it keeps the newest frame ready, and reconnects for ever."""
 
 import logging
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -13,6 +15,7 @@ from vision.video.frames import Frame, Opener
 
 log = logging.getLogger("twin.edge")
 
+NICENESS = 4  # or many decoders would starve the few threads that find people
 RETRY_S = 1.0
 REFUSED_RETRY_S = 300.0  # cameras lock out a client that keeps giving a wrong password
 
@@ -58,6 +61,8 @@ class Watch:
                 self._ready(self)
 
     def _run(self) -> None:
+        if sys.platform == "linux":  # where each thread has its own priority
+            os.nice(NICENESS)
         while not self.stop.is_set():
             try:
                 for frame in self._opener(self.camera.source, self.camera.fps, self.stop):
