@@ -59,6 +59,12 @@ def _nothing_left_from_another_test():
     shutil.rmtree(settings.MEDIA_ROOT, ignore_errors=True)
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Those that run whole servers are the longest, and would otherwise end the run with one process waiting."""
+    items.sort(key=lambda item: item.path.name not in {"test_serve.py", "test_rtsp_cameras.py", "test_worker.py"})
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     return _without_skips((yield))

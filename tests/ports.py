@@ -16,8 +16,11 @@ FIRST = 12_000 + os.getpid() % 40 * EACH
 _ports = cycle(range(FIRST, FIRST + EACH))
 
 
+def is_free(port):
+    with suppress(InputError):
+        return bool(free_address(port=port))
+    return False
+
+
 def free_port():
-    for port in _ports:
-        with suppress(InputError):
-            return free_address(port=port)[1]
-    raise AssertionError
+    return next(filter(is_free, _ports))

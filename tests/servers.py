@@ -17,7 +17,7 @@ import pytest
 from django.conf import settings
 
 from tests.callers import PASSWORD, signed_in
-from tests.ports import free_port
+from tests.ports import free_port, is_free
 from tests.waiting import wait_for
 from tests.workshops import observations_of
 from twin.live.cameras import receive
@@ -160,6 +160,7 @@ class Server:
                 continue
         self.process.wait()
         wait_for(lambda: not any(map(alive, children)), "the children to end")
+        wait_for(lambda: is_free(self.port), "the port, which a dying process's last thread holds")
 
     def stop(self):
         if self.process and self.process.poll() is None:

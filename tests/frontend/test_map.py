@@ -42,8 +42,9 @@ def test_a_zone_over_its_limit_alarms_until_safety_staff_raise_the_limit(page, s
 
     store.click()
     page.get_by_label("Most people allowed").clear()
+    page.allowed_errors.append("400")
     page.keyboard.type("1,5\n")
-    expect(page.locator(".map-details .errorlist")).to_contain_text("integer")
+    expect(page.locator(".map-details .errorlist")).to_have_text("must be a whole number")
     page.get_by_label("Most people allowed").fill("２")
     page.keyboard.press("Enter")
     expect(store).to_contain_text(re.compile("3/2.*Over limit"))

@@ -61,7 +61,7 @@ def test_an_operator_plans_a_scan_and_finds_each_planted_defect_once(page, site,
 
         page.get_by_label("Plate's id").fill("P-<b>1")
         press("Start")
-        wait_for(lambda: rig.scans.filter(stops__number=3).exists(), "three pictures")
+        wait_for(lambda: rig.scans.filter(stops__number=1).exists(), "the first pictures")
         press("Hold")
         expect(page.locator("#scan")).to_contain_text("put it on hold")
         press("Resume")

@@ -55,7 +55,8 @@ class LimitForm {
       this.problem.textContent = "";
       toast(gettext("The limit is saved and applies now."));
     } catch (error) {
-      this.problem.textContent = errorText(error);
+      // The message stands by its field, so its place in the workshop file is no help.
+      this.problem.textContent = errorText(error).replace(/^zones\S+?max_people[:：]\s*/, "");
     } finally {
       button.classList.remove("busy");
     }
