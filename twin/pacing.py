@@ -16,7 +16,7 @@ from vision.cores import usable_cores
 
 LOOK_EVERY_S = 2.0
 LIGHT_SHARE = 0.35  # of the machine; an edge that uses less is not worth resting for
-KEPT_CORES = 0.4  # for the engine, the pages, and frames that come together
+KEPT_CORES = 0.8  # for the engine, the pages, and what a starved edge would use if it could
 LEAST_CORES = 0.04
 LONGEST_REST_S = 10.0
 
