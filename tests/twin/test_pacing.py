@@ -17,7 +17,7 @@ class Clock:
         self.now += seconds
 
 
-@pytest.mark.parametrize(("edge_cores", "share"), [(0.0, 1.0), (0.6, 1.0), (1.2, 0.2), (2.0, pacing.LEAST_CORES)])
+@pytest.mark.parametrize(("edge_cores", "share"), [(0.0, 1.0), (0.6, 1.0), (0.8, 0.2), (2.0, pacing.LEAST_CORES)])
 def test_other_work_gets_what_the_edge_leaves_and_is_never_stopped(monkeypatch, edge_cores, share):
     monkeypatch.setattr(pacing, "time", clock := Clock())
     monkeypatch.setattr(pacing, "usable_cores", lambda: 2)
