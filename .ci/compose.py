@@ -122,7 +122,10 @@ def visit(services: dict[str, Service], workshop: Path) -> None:
         assert client.post(**large).status_code == 401
         assert client.request("GET", **large).status_code == 413
         become_admin(client, web.log)
-        assert "larger than" in client.post(**large).json()["detail"]  # the twin's own limit, so the proxy let it by
+        token = next(value for name, value in client.cookies.items() if "csrf" in name)
+        headers = {"X-CSRFToken": token, "Origin": f"https://{HOST}", "Content-Type": "application/json"}
+        refusal = client.post(**large, headers=headers).json()["detail"]
+        assert "larger than" in refusal, refusal  # the twin's own limit, so the proxy let it by
         see_people(client, slug)
         read_pages(client, slug)
 
