@@ -125,7 +125,7 @@ def visit(services: dict[str, Service], workshop: Path) -> None:
         token = next(value for name, value in client.cookies.items() if "csrf" in name)
         headers = {"X-CSRFToken": token, "Origin": f"https://{HOST}", "Content-Type": "application/json"}
         refusal = client.post(**large, headers=headers).json()["detail"]
-        assert "larger than" in refusal, refusal  # the twin's own limit, so the proxy let it by
+        assert "char 12000000" in refusal, refusal  # the twin read it all, so the proxy let it by
         see_people(client, slug)
         read_pages(client, slug)
 
